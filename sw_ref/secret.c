@@ -1,0 +1,27 @@
+#include "secret.h"
+
+#include <string.h>
+
+void secret_wipe(void *memory, size_t length) {
+  static void *(*const volatile set)(void *, int, size_t) = memset;
+
+  set(memory, 0, length);
+}
+
+uint32_t secret_opaque_zero(void) {
+  static const volatile uint32_t zero = 0;
+
+  return zero;
+}
+
+uint8_t secret_differ(const uint8_t *a, const uint8_t *b, size_t length) {
+  uint32_t difference = 0;
+
+  for (size_t i = 0; i < length; i++) difference |= (uint32_t)(a[i] ^ b[i]);
+  return (uint8_t)((0 - (difference ^ secret_opaque_zero())) >> 8);
+}
+
+void secret_copy_if(uint8_t mask, uint8_t *to, const uint8_t *from, size_t length) {
+  mask ^= (uint8_t)secret_opaque_zero();
+  for (size_t i = 0; i < length; i++) to[i] ^= mask & (to[i] ^ from[i]);
+}
