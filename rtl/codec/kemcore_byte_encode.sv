@@ -1,0 +1,68 @@
+// ByteEncode_d (FIPS 203, Algorithm 5): packs the top d bits of each value into lanes.
+//
+// d may change between polynomials. Latency 2, and one gate after the last register. No stalls.
+module kemcore_byte_encode
+  import kemcore_pkg::*;
+#(
+    parameter int Width = 4
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input logic                   in_valid_i,
+    input logic [Width-1:0][11:0] in_values_i,
+    input d_t                     in_d_i,
+
+    output logic  out_valid_o,
+    output lane_t out_lane_o
+);
+
+  localparam int WordBits = 12 * Width;
+  // Words start at multiples of `Width` bits, so places in a lane are counted in those.
+  localparam int PlaceBits = $clog2(64 / Width);
+
+  logic [WordBits-1:0] packed_by_d[AllDCount], packed_d, packed_q;
+  logic [PlaceBits-1:0] next_place_q, place_q;
+  logic spills_q;
+  logic [64+WordBits-1:0] placed_q;
+  lane_t partial_q;
+
+  for (genvar n = 0; n < AllDCount; n++) begin : g_d
+    localparam int D = AllD[n];
+
+    always_comb begin
+      packed_by_d[n] = '0;
+      for (int i = 0; i < Width; i++) packed_by_d[n][D*i+:D] = in_values_i[i][11-:D];
+    end
+  end
+
+  always_comb begin
+    packed_d = '0;
+    for (int n = 0; n < AllDCount; n++) begin
+      packed_d |= packed_by_d[n] & {WordBits{in_d_i == d_t'(AllD[n])}};
+    end
+  end
+
+  assign out_lane_o = partial_q | placed_q[63:0];
+
+  always_ff @(posedge clk_i) begin
+    packed_q <= in_valid_i && !rst_i ? packed_d : '0;
+    place_q  <= next_place_q;
+    spills_q <= 1'b0;
+    if (in_valid_i) {spills_q, next_place_q} <= {1'b0, next_place_q} + (PlaceBits + 1)'(in_d_i);
+
+    placed_q <= {64'b0, packed_q} << (place_q * Width);
+    out_valid_o <= spills_q;
+
+    partial_q <= out_valid_o ? lane_t'(placed_q[64+:WordBits]) : out_lane_o;
+
+    if (rst_i) begin
+      next_place_q <= '0;
+      spills_q <= 1'b0;
+      placed_q <= '0;
+      out_valid_o <= 1'b0;
+      partial_q <= '0;
+    end
+  end
+
+endmodule

@@ -1,0 +1,86 @@
+// Polynomials to bytes: ByteEncode_d(Compress_d(f)), or ByteEncode_12(f), into a FIFO.
+//
+// d comes with each word, and may change between polynomials.
+// No output depends combinationally on an input. Latency 9.
+module kemcore_encoder
+  import kemcore_pkg::*;
+#(
+    parameter int Width = 4,
+    parameter int Depth = 512,  // lanes
+    parameter int Slack = 0     // cycles that a push may come after the room_o that allowed it
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    output logic               room_o,
+    input  logic               push_i,
+    input  coeff_t [Width-1:0] in_word_i,
+    input  d_t                 in_d_i,
+
+    output logic  out_valid_o,
+    input  logic  out_ready_i,
+    output lane_t out_lane_o,
+
+    output logic idle_o
+);
+
+  localparam int CompressLatency = 3;
+  localparam int Latency = CompressLatency + 2;
+
+  logic [Width-1:0][11:0] values;
+  logic [Latency:1] valid_q;  // bit n: a word was pushed n cycles ago
+  d_t d;
+  lane_t lane;
+  logic lane_valid, fifo_idle;
+
+  always_ff @(posedge clk_i) valid_q <= rst_i ? '0 : {valid_q[Latency-1:1], push_i};
+
+  for (genvar i = 0; i < Width; i++) begin : g_compress
+    kemcore_compress u_compress (
+        .clk_i,
+        .x_i(in_word_i[i]),
+        .d_i(in_d_i),
+        .y_o(values[i])
+    );
+  end
+
+  kemcore_delay #(
+      .Bits  ($bits(d_t)),
+      .Cycles(CompressLatency)
+  ) u_d (
+      .clk_i,
+      .data_i(in_d_i),
+      .data_o(d)
+  );
+
+  kemcore_byte_encode #(
+      .Width(Width)
+  ) u_byte_encode (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(valid_q[CompressLatency]),
+      .in_values_i(values),
+      .in_d_i(d),
+      .out_valid_o(lane_valid),
+      .out_lane_o(lane)
+  );
+
+  kemcore_fifo #(
+      .Bits (64),
+      .Depth(Depth),
+      .Slack(Slack + Latency)
+  ) u_out (
+      .clk_i,
+      .rst_i,
+      .room_o,
+      .push_i(lane_valid),
+      .in_data_i(lane),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o(out_lane_o),
+      .idle_o(fifo_idle)
+  );
+
+  assign idle_o = fifo_idle && valid_q == '0;
+
+endmodule

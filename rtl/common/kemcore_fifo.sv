@@ -1,0 +1,99 @@
+// FIFO that wipes itself: whenever its write port is free, it zeroes the oldest word already read.
+// Reset marks the whole memory as read, so the same mechanism clears it in `Depth` cycles.
+//
+// Latency 4, a word a cycle. Wiping never delays a word. out_data_o is zero while not valid.
+module kemcore_fifo #(
+    parameter int Bits  = 8,
+    parameter int Depth = 16,  // a power of two
+    parameter int Slack = 0    // cycles that a push may come after the room_o that allowed it
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    output logic            room_o,
+    input  logic            push_i,
+    input  logic [Bits-1:0] in_data_i,
+
+    output logic            out_valid_o,
+    input  logic            out_ready_i,
+    output logic [Bits-1:0] out_data_o,
+
+    output logic idle_o  // empty, and the memory is zero
+);
+
+  localparam int AddrBits = $clog2(Depth);
+  // Pushes that room_o cannot have seen yet: the one being written, and two for its own register.
+  localparam int RoomLevel = Depth - Slack - 3;
+
+  if (Depth != 2 ** AddrBits || RoomLevel < 1) begin : g_bad_depth
+    $error("Depth must be a power of two, and above Slack + 3");
+  end
+
+  // One bit more than an address, to tell full from empty.
+  typedef logic [AddrBits:0] pointer_t;
+
+  pointer_t write_q, read_q, wipe_q;
+  logic push_q;
+  logic [Bits-1:0] write_data_q, read_data;
+  logic read_valid_q, skid_ready;
+  logic stored, stale, lapped, advance;
+
+  assign stored  = write_q != read_q;
+  assign stale   = wipe_q != read_q;
+  assign lapped  = (write_q ^ wipe_q) == pointer_t'(Depth);
+  assign advance = !read_valid_q || skid_ready;
+
+  always_ff @(posedge clk_i) begin
+    push_q <= push_i;
+    write_data_q <= push_i && !rst_i ? in_data_i : '0;
+    if (push_q) write_q <= write_q + 1'b1;
+    // A push that lands on the oldest stale word has disposed of it too.
+    if (push_q ? lapped : stale) wipe_q <= wipe_q + 1'b1;
+    if (advance) read_valid_q <= stored;
+    if (advance && stored) read_q <= read_q + 1'b1;
+    room_o <= pointer_t'(write_q - read_q) <= pointer_t'(RoomLevel);
+    idle_o <= write_q == wipe_q && !(push_i || push_q || read_valid_q || out_valid_o);
+    if (rst_i) begin
+      push_q <= 1'b0;
+      write_q <= '0;
+      read_q <= '0;
+      wipe_q <= pointer_t'(Depth);
+      read_valid_q <= 1'b0;
+      room_o <= 1'b0;
+      idle_o <= 1'b0;
+    end
+  end
+
+  kemcore_ram #(
+      .Bits (Bits),
+      .Depth(Depth)
+  ) u_ram (
+      .clk_i,
+      .write_i(push_q || stale),
+      .write_addr_i(push_q ? write_q[AddrBits-1:0] : wipe_q[AddrBits-1:0]),
+      .write_data_i(write_data_q),
+      .read_i(advance),
+      .read_addr_i(read_q[AddrBits-1:0]),
+      .read_data_o(read_data)
+  );
+
+  kemcore_skid #(
+      .Bits(Bits)
+  ) u_out (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(read_valid_q),
+      .in_ready_o(skid_ready),
+      .in_data_i (read_data),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o
+  );
+
+`ifndef SYNTHESIS
+  NoOverflow :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   push_q |-> pointer_t'(write_q - read_q) != pointer_t'(Depth));
+`endif
+
+endmodule

@@ -1,0 +1,81 @@
+// Cuts a stream of lanes into words of `in_steps_i * StepBits` bits, first bit lowest.
+//
+// The size and the tag come with each lane, and may change where a word ends with its lane.
+// A word fills the top of out_bits_o; the bits below it are older ones, to be ignored.
+// Everything moves only while advance_i is high. Latency 2. in_ready_o depends on advance_i.
+module kemcore_unpack
+  import kemcore_pkg::*;
+#(
+    parameter int StepBits = 4,   // a power of two
+    parameter int MaxSteps = 12,
+    parameter int TagBits  = 1
+) (
+    input logic clk_i,
+    input logic rst_i,
+    input logic advance_i,
+
+    input  logic                           in_valid_i,
+    output logic                           in_ready_o,
+    input  lane_t                          in_lane_i,
+    input  logic  [$clog2(MaxSteps+1)-1:0] in_steps_i,
+    input  logic  [           TagBits-1:0] in_tag_i,
+
+    output logic                         out_valid_o,
+    output logic [MaxSteps*StepBits-1:0] out_bits_o,
+    output logic [          TagBits-1:0] out_tag_o,       // of the lane in which the word ends
+    output logic                         out_ends_lane_o,
+
+    output logic idle_o
+);
+
+  localparam int OutBits = MaxSteps * StepBits;
+
+  // Counts steps modulo one lane.
+  typedef logic [$clog2(64/StepBits)-1:0] steps_t;
+
+  // The newest lane above the end of the one before it, and the steps of it not yet cut.
+  logic [64+OutBits-1:0] window_q, shifted;
+  steps_t left_d, left_q, steps_d, steps_q;
+  logic [TagBits-1:0] tag_q;
+  logic aligned_q, hungry_q, cut, cut_q;
+
+  assign steps_d = aligned_q ? steps_t'(in_steps_i) : steps_q;
+  assign left_d = left_q - steps_d;
+  assign in_ready_o = advance_i && hungry_q;
+  assign cut = !hungry_q || in_valid_i;
+  assign shifted = window_q << (left_q * StepBits);
+
+  always_ff @(posedge clk_i) begin
+    if (advance_i) begin
+      // Between polynomials the window follows an idle source, which wipes it.
+      if (aligned_q || (hungry_q && in_valid_i)) begin
+        window_q <= {in_lane_i, window_q[64+OutBits-1-:OutBits]};
+        tag_q <= in_tag_i;
+      end
+      if (cut) begin
+        steps_q <= steps_d;
+        left_q <= left_d;
+        aligned_q <= left_d == '0;
+        hungry_q <= left_d < steps_d;
+      end
+      cut_q <= cut;
+      out_valid_o <= cut_q;
+      out_bits_o <= shifted[64+OutBits-1-:OutBits];
+      out_tag_o <= tag_q;
+      out_ends_lane_o <= aligned_q;
+    end
+    if (rst_i) begin
+      left_q <= '0;
+      aligned_q <= 1'b1;
+      hungry_q <= 1'b1;
+      cut_q <= 1'b0;
+      out_valid_o <= 1'b0;
+    end
+  end
+
+  assign idle_o = aligned_q && !cut_q && !out_valid_o;
+
+  logic unused_shifted;
+  assign unused_shifted = ^shifted[63:0];
+
+endmodule

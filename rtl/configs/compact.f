@@ -1,0 +1,2 @@
+-GWidth=2
+-GSlots=1

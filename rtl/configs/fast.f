@@ -1,0 +1,2 @@
+-GWidth=4
+-GSlots=4

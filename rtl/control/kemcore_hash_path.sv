@@ -1,0 +1,185 @@
+// Keccak and the two samplers. Each digest goes where its message's last lane said: back to the
+// mover, into the matrix, or into noise.
+//
+// A FIFO before the binomial sampler and one after the rejection sampler let Keccak run ahead.
+module kemcore_hash_path
+  import kemcore_pkg::*;
+  import kemcore_keccak_pkg::*;
+  import kemcore_step_pkg::*;
+#(
+    parameter int Width = 4
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input  logic          in_valid_i,
+    output logic          in_ready_o,
+    input  lane_t         in_lane_i,
+    input  hash_e         in_hash_i,
+    input  logic          in_last_i,
+    input  logic    [1:0] in_bytes_i,
+    input  digest_e       in_digest_i,
+    input  route_t        in_route_i,
+
+    output logic  digest_valid_o,
+    input  logic  digest_ready_i,
+    output lane_t digest_o,
+
+    output logic               matrix_valid_o,
+    input  logic               matrix_ready_i,
+    output coeff_t [Width-1:0] matrix_o,
+
+    output logic               noise_valid_o,
+    input  logic               noise_ready_i,
+    output coeff_t [Width-1:0] noise_o,
+    output route_t             noise_route_o,
+
+    output logic idle_o
+);
+
+  typedef struct packed {
+    logic   to_mover;
+    logic   to_matrix;
+    logic   to_noise;
+    logic   eta3;
+    route_t route;
+  } tag_t;
+
+  tag_t in_tag, tag;  // the second is zero while no lane is valid
+  logic [7:0] digest_lanes;
+  block_t block;
+  logic last, peek, more, enough, sampler_ready, noise_room, unused_valid;
+  logic keccak_idle, sampler_idle, cbd_idle, noise_idle;
+
+  assign in_tag = '{
+          to_mover: in_digest_i == DigestToMover,
+          to_matrix: in_digest_i == DigestToMatrix,
+          to_noise: in_digest_i inside {DigestToNoise2, DigestToNoise3},
+          eta3: in_digest_i == DigestToNoise3,
+          route: in_route_i
+      };
+
+  always_comb begin
+    case (in_digest_i)
+      DigestToMover: digest_lanes = in_hash_i == Sha3_512 ? 8 : 4;
+      DigestToNoise2: digest_lanes = 16;
+      DigestToNoise3: digest_lanes = 24;
+      default: digest_lanes = 0;
+    endcase
+  end
+
+  kemcore_keccak #(
+      .TagBits($bits(tag_t))
+  ) u_keccak (
+      .clk_i,
+      .rst_i,
+      .in_valid_i,
+      .in_ready_o,
+      .in_lane_i,
+      .in_hash_i,
+      .in_last_i,
+      .in_bytes_i({1'b0, in_bytes_i}),
+      .in_digest_lanes_i(digest_lanes),
+      .in_tag_i(in_tag),
+      .out_valid_o(unused_valid),
+      .out_ready_i(tag.to_mover && digest_ready_i || tag.to_matrix && sampler_ready ||
+                   tag.to_noise && noise_room),
+      .out_lane_o(digest_o),
+      .out_last_o(last),
+      .out_tag_o(tag),
+      .peek_o(peek),
+      .peek_block_o(block),
+      .more_i(more),
+      .enough_i(enough),
+      .idle_o(keccak_idle)
+  );
+
+  assign digest_valid_o = tag.to_mover;
+
+  // The matrix
+
+  coeff_t [Width-1:0] sampled;
+  logic sampled_valid, matrix_room, unused_matrix_idle;
+
+  kemcore_sample_ntt_lookahead u_lookahead (
+      .clk_i,
+      .rst_i,
+      .peek_i  (peek),
+      .block_i (block),
+      .more_o  (more),
+      .enough_o(enough)
+  );
+
+  kemcore_sample_ntt #(
+      .Width(Width)
+  ) u_sample_ntt (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(tag.to_matrix),
+      .in_ready_o(sampler_ready),
+      .in_lane_i(digest_o),
+      .in_last_i(last),
+      .out_valid_o(sampled_valid),
+      .out_ready_i(matrix_room),
+      .out_word_o(sampled),
+      .idle_o(sampler_idle)
+  );
+
+  // The matrix is public, so the next request need not wait for this FIFO to finish wiping.
+  kemcore_fifo #(
+      .Bits (12 * Width),
+      .Depth(512)
+  ) u_matrix (
+      .clk_i,
+      .rst_i,
+      .room_o(matrix_room),
+      .push_i(sampled_valid && matrix_room),
+      .in_data_i(sampled),
+      .out_valid_o(matrix_valid_o),
+      .out_ready_i(matrix_ready_i),
+      .out_data_o(matrix_o),
+      .idle_o(unused_matrix_idle)
+  );
+
+  // Noise
+
+  lane_t  noise_lane;
+  route_t noise_route;
+  logic noise_lane_valid, cbd_ready, eta3;
+
+  kemcore_fifo #(
+      .Bits (1 + $bits(route_t) + 64),
+      .Depth(256)
+  ) u_noise (
+      .clk_i,
+      .rst_i,
+      .room_o(noise_room),
+      .push_i(tag.to_noise && noise_room),
+      .in_data_i({tag.eta3, tag.route, digest_o}),
+      .out_valid_o(noise_lane_valid),
+      .out_ready_i(cbd_ready),
+      .out_data_o({eta3, noise_route, noise_lane}),
+      .idle_o(noise_idle)
+  );
+
+  kemcore_sample_poly_cbd #(
+      .Width  (Width),
+      .TagBits($bits(route_t))
+  ) u_sample_poly_cbd (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(noise_lane_valid),
+      .in_ready_o(cbd_ready),
+      .in_lane_i(noise_lane),
+      .in_eta3_i(eta3),
+      .in_tag_i(noise_route),
+      .out_valid_o(noise_valid_o),
+      .out_ready_i(noise_ready_i),
+      .out_word_o(noise_o),
+      .out_tag_o(noise_route_o),
+      .idle_o(cbd_idle)
+  );
+
+  always_ff @(posedge clk_i) idle_o <= keccak_idle && sampler_idle && noise_idle && cbd_idle;
+
+endmodule

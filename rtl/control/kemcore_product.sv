@@ -1,0 +1,87 @@
+// Matrix times vector: multiplies each operand by the vector's next polynomial, and sums the rows.
+//
+// The first row takes the vector straight from the NTT. It then circulates through a FIFO, once
+// for each further row, and the last row leaves it to be wiped.
+module kemcore_product
+  import kemcore_pkg::*;
+  import kemcore_step_pkg::*;
+#(
+    parameter int Width = 4
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input  term_t              term_i,           // zero while there is no operand
+    output logic               operand_ready_o,
+    input  coeff_t [Width-1:0] operand_i,
+
+    input  logic               fresh_valid_i,
+    output logic               fresh_ready_o,
+    input  coeff_t [Width-1:0] fresh_i,
+
+    output logic               out_valid_o,
+    input  logic               out_ready_i,
+    output coeff_t [Width-1:0] out_word_o,
+    output route_t             out_route_o,
+
+    output logic idle_o
+);
+
+  localparam int MaxK = 4;
+
+  coeff_t [Width-1:0] replayed, a_q, b_q;
+  logic room, replayed_valid, go, push_q, keep_q, last_q;
+  logic vector_idle, multiply_idle, unused_vector_room;
+  route_t route_q;
+
+  assign go = term_i.multiply && room;
+  assign fresh_ready_o = go && !term_i.replayed;
+  assign operand_ready_o = go && (term_i.replayed ? replayed_valid : fresh_valid_i);
+
+  always_ff @(posedge clk_i) begin
+    push_q <= operand_ready_o && !rst_i;
+    keep_q <= operand_ready_o && term_i.keep && !rst_i;
+    last_q <= term_i.last;
+    route_q <= term_i.route;
+    a_q <= operand_i;
+    b_q <= term_i.replayed ? replayed : fresh_i;
+  end
+
+  kemcore_fifo #(
+      .Bits (12 * Width),
+      .Depth(MaxK * N / Width)
+  ) u_vector (
+      .clk_i,
+      .rst_i,
+      .room_o(unused_vector_room),
+      .push_i(keep_q),
+      .in_data_i(b_q),
+      .out_valid_o(replayed_valid),
+      .out_ready_i(go && term_i.replayed),
+      .out_data_o(replayed),
+      .idle_o(vector_idle)
+  );
+
+  kemcore_multiply_ntts #(
+      .Width  (Width),
+      .TagBits($bits(route_t)),
+      .Slack  (1)
+  ) u_multiply_ntts (
+      .clk_i,
+      .rst_i,
+      .room_o(room),
+      .push_i(push_q),
+      .in_a_i(a_q),
+      .in_b_i(b_q),
+      .in_last_i(last_q),
+      .in_tag_i(route_q),
+      .out_valid_o,
+      .out_ready_i,
+      .out_word_o,
+      .out_tag_o(out_route_o),
+      .idle_o(multiply_idle)
+  );
+
+  assign idle_o = vector_idle && multiply_idle && !push_q;
+
+endmodule

@@ -1,0 +1,76 @@
+// Which slots hold what, and whether this request may have the one that it names.
+//
+// access_o follows token_differs_i without a register.
+module kemcore_slots
+  import kemcore_protocol_pkg::*;
+  import kemcore_step_pkg::*;
+#(
+    parameter int Slots = 4
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    input opcode_e       opcode_i,
+    input logic    [1:0] set_i,
+    input slot_t         slot_i,
+
+    input logic token_differs_i,
+    input logic bad_modulus_i,
+    input logic occupy_i,
+    input logic vacate_i,
+
+    output status_e             access_o,
+    output logic                occupied_o,
+    output logic    [Slots-1:0] in_use_o
+);
+
+  typedef struct packed {
+    logic       occupied;
+    logic [1:0] set;
+    logic       can_encaps;  // a dk need not pass the modulus check, but then it only decapsulates
+    logic       can_decaps;
+  } entry_t;
+
+  entry_t entries_q[Slots], named;
+  status_e with_token_q, without_token_q;
+
+  always_comb begin
+    named = '0;
+    for (int i = 0; i < Slots; i++) begin
+      in_use_o[i] = entries_q[i].occupied;
+      if (slot_i == slot_t'(i)) named = entries_q[i];
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    for (int i = 0; i < Slots; i++) begin
+      if (occupy_i && slot_i == slot_t'(i)) begin
+        entries_q[i] <= '{
+            occupied: 1'b1,
+            set: set_i,
+            can_encaps: !bad_modulus_i,
+            can_decaps: opcode_i != OpLoadEk
+        };
+      end
+      if (rst_i || (vacate_i && (slot_i == slot_t'(i) || opcode_i == OpEraseAll))) begin
+        entries_q[i] <= '0;
+      end
+    end
+
+    occupied_o <= named.occupied;
+    with_token_q <= StatusOk;
+    without_token_q <= StatusOk;
+    if (uses_slot(opcode_i)) begin
+      without_token_q <= StatusNoKey;
+      if (!named.occupied || named.set != set_i) with_token_q <= StatusNoKey;
+      else if (opcode_i == OpEncapsResident && !named.can_encaps) with_token_q <= StatusBadEk;
+      else if (opcode_i == OpDecapsResident && !named.can_decaps)
+        with_token_q <= StatusPublicKeyOnly;
+    end else if (named.occupied) begin
+      without_token_q <= loads_slot(opcode_i) ? StatusSlotTaken : StatusNoKey;
+    end
+  end
+
+  assign access_o = token_differs_i ? without_token_q : with_token_q;
+
+endmodule

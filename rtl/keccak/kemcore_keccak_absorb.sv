@@ -1,0 +1,77 @@
+// Gathers and pads one block of a message while the permutation works on the block before.
+//
+// full_o rises one cycle before block_o is complete, which is when take_i can answer it at the
+// earliest. take_i leaves the block zero.
+module kemcore_keccak_absorb
+  import kemcore_pkg::*;
+  import kemcore_keccak_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_i,
+
+    input  logic        in_valid_i,
+    output logic        in_ready_o,
+    input  lane_t       in_lane_i,
+    input  hash_e       in_hash_i,
+    input  logic        in_last_i,
+    input  logic  [2:0] in_bytes_i,
+
+    output logic   full_o,
+    output logic   last_o,
+    output block_t block_o,
+    input  logic   take_i,   // also high after reset
+
+    output logic idle_o
+);
+
+  logic [MaxRate-1:0] next_q, write_q;  // one-hot: the lane to accept next, and to write now
+  lane_t padded, lane_q;
+  logic [MaxRate-1:0] close_q;  // the lane whose top bit ends the padding
+  logic accept;
+
+  assign in_ready_o = !full_o;
+  assign accept = in_valid_i && in_ready_o;
+
+  always_comb begin
+    padded = in_lane_i;
+    for (int b = 0; b < 8; b++) begin
+      if (in_last_i && in_bytes_i == 3'(b)) padded[8*b+:8] = domain_byte(in_hash_i);
+      if (in_last_i && in_bytes_i < 3'(b)) padded[8*b+:8] = '0;
+    end
+  end
+
+  logic [MaxRate-1:0] block_end;
+  always_comb begin
+    block_end = '0;
+    for (int hash = 0; hash < 4; hash++) begin
+      if (in_hash_i == hash_e'(hash)) block_end[rate(hash_e'(hash))-1] = 1'b1;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    lane_q  <= padded;
+    write_q <= accept ? next_q : '0;
+    close_q <= accept && in_last_i ? block_end : '0;
+    if (accept) begin
+      next_q <= next_q << 1;
+      full_o <= in_last_i || (next_q & block_end) != '0;
+      last_o <= in_last_i;
+    end
+    if (take_i || rst_i) begin
+      next_q <= 1;
+      full_o <= rst_i;
+      last_o <= 1'b0;
+    end
+  end
+
+  for (genvar i = 0; i < MaxRate; i++) begin : g_lane
+    always_ff @(posedge clk_i) begin
+      if (write_q[i]) block_o[i] <= lane_q;
+      if (close_q[i]) block_o[i][63] <= 1'b1;
+      if (take_i) block_o[i] <= '0;
+    end
+  end
+
+  assign idle_o = next_q[0];
+
+endmodule

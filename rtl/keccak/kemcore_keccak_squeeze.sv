@@ -1,0 +1,85 @@
+// Holds one block of output and hands it out a lane at a time, while the permutation goes on.
+//
+// claim_i, allowed while free_o, copies block_i in the cycle after. The copy is zeroed once sent.
+module kemcore_keccak_squeeze
+  import kemcore_pkg::*;
+  import kemcore_keccak_pkg::*;
+#(
+    parameter int TagBits = 1
+) (
+    input logic clk_i,
+    input logic rst_i,
+
+    output logic                 free_o,
+    input  logic                 claim_i,
+    input  logic   [        4:0] lanes_i,  // how many to send; this and the next two with claim_i
+    input  logic                 last_i,
+    input  logic   [TagBits-1:0] tag_i,
+    input  block_t               block_i,
+
+    output logic                out_valid_o,
+    input  logic                out_ready_i,
+    output lane_t               out_lane_o,
+    output logic                out_last_o,
+    output logic  [TagBits-1:0] out_tag_o
+);
+
+  block_t block_q;
+  logic [MaxRate-1:0] pick_q;  // one-hot
+  logic [4:0] left_q;
+  logic [TagBits-1:0] tag_q;
+  logic copy_q, wipe_q, sending_q, ending_q, last_q, skid_ready;
+  lane_t picked;
+
+  always_comb begin
+    picked = '0;
+    for (int i = 0; i < MaxRate; i++) picked |= block_q[i] & {64{pick_q[i]}};
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (copy_q) block_q <= block_i;
+    if (wipe_q) block_q <= '0;
+  end
+
+  always_ff @(posedge clk_i) begin
+    copy_q <= claim_i;
+    wipe_q <= free_o && !claim_i;
+    if (free_o) begin
+      free_o <= !claim_i;
+      left_q <= lanes_i;
+      last_q <= last_i;
+      tag_q  <= tag_i;
+    end
+    if (copy_q) begin
+      sending_q <= 1'b1;
+      ending_q <= left_q == 1;
+      pick_q <= 1;
+    end
+    if (sending_q && skid_ready) begin
+      left_q <= left_q - 1'b1;
+      ending_q <= left_q == 2;
+      pick_q <= pick_q << 1;
+      sending_q <= !ending_q;
+      free_o <= ending_q;
+    end
+    if (rst_i) begin
+      copy_q <= 1'b0;
+      sending_q <= 1'b0;
+      free_o <= 1'b1;
+    end
+  end
+
+  kemcore_skid #(
+      .Bits(TagBits + 1 + 64)
+  ) u_out (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(sending_q),
+      .in_ready_o(skid_ready),
+      .in_data_i ({tag_q, last_q && ending_q, picked}),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o({out_tag_o, out_last_o, out_lane_o})
+  );
+
+endmodule

@@ -1,0 +1,92 @@
+// The seven layers of the NTT or its inverse as a feed-forward pipeline that never stalls.
+//
+// On the NTT side words are in their natural order. On the other side they are "split": word i
+// holds the i-th half-word of the polynomial's low 128 coefficients, then that of its high 128.
+// in_word_i must be zero while not valid. inverse_i may change only while the pipeline is empty,
+// and a cycle ahead of the next word.
+module kemcore_ntt_pipeline
+  import kemcore_pkg::*;
+#(
+    parameter int Width = 4
+) (
+    input logic clk_i,
+    input logic rst_i,
+    input logic inverse_i,
+
+    input  logic               in_valid_i,
+    input  coeff_t [Width-1:0] in_word_i,
+    output logic               out_valid_o,
+    output coeff_t [Width-1:0] out_word_o,
+
+    output logic sweeping_o  // after reset; no word may enter yet
+);
+
+  localparam int Words = N / Width;
+
+  // Long enough to flush the first layer, and then to pass over the deepest commutator.
+  logic [$clog2(Words):0] sweep_q;
+
+  assign sweeping_o = !sweep_q[$clog2(Words)];
+
+  always_ff @(posedge clk_i) begin
+    if (sweeping_o) sweep_q <= sweep_q + 1'b1;
+    if (rst_i) sweep_q <= '0;
+  end
+
+  // Commutator i stands before layer i, and the eighth after the last layer.
+  logic layer_valid[8], regrouped_valid[8];
+  coeff_t [Width-1:0] layer_word[8], regrouped_word[8];
+
+  assign layer_valid[0] = in_valid_i;
+  assign layer_word[0] = in_word_i;
+  assign out_valid_o = regrouped_valid[7];
+  assign out_word_o = regrouped_word[7];
+
+  for (genvar i = 0; i < 8; i++) begin : g_stage
+    // The outer two exist only where a word is too narrow for both pairs of the innermost layer.
+    localparam int ForwardSpan = i == 0 ? 0 : Words >> i;
+    localparam int InverseSpan = i == 7 ? 0 : Words >> (7 - i);
+
+    // A copy per stage, since it steers a few hundred multiplexers.
+    logic inverse_q;
+    (* keep *) always_ff @(posedge clk_i) inverse_q <= inverse_i;
+
+    if (ForwardSpan + InverseSpan > 0) begin : g_commutator
+      kemcore_ntt_commutator #(
+          .HalfBits(6 * Width),
+          .ForwardSpan(ForwardSpan),
+          .InverseSpan(InverseSpan)
+      ) u_commutator (
+          .clk_i,
+          .rst_i,
+          .inverse_i(inverse_q),
+          .in_valid_i(layer_valid[i]),
+          .in_word_i(layer_word[i]),
+          .out_valid_o(regrouped_valid[i]),
+          .out_word_o(regrouped_word[i]),
+          .sweep_i(sweeping_o)
+      );
+    end else begin : g_direct
+      logic unused_inverse;
+      assign unused_inverse = inverse_q;
+      assign regrouped_valid[i] = layer_valid[i];
+      assign regrouped_word[i] = layer_word[i];
+    end
+
+    if (i < 7) begin : g_layer
+      kemcore_ntt_layer #(
+          .Width(Width),
+          .Index(i)
+      ) u_layer (
+          .clk_i,
+          .rst_i,
+          .inverse_i  (inverse_q),
+          .in_valid_i (regrouped_valid[i]),
+          .in_word_i  (regrouped_word[i]),
+          .out_valid_o(layer_valid[i+1]),
+          .out_word_o (layer_word[i+1])
+      );
+    end
+  end
+
+endmodule

@@ -1,0 +1,40 @@
+// x mod Q for any x of `Bits` bits, by small tables and additions: no multiplier.
+//
+// Latency 2, and one more addition after the last register, so register residue_o soon.
+module kemcore_reduce
+  import kemcore_pkg::*;
+#(
+    parameter int Bits = 24  // 24 or 25
+) (
+    input  logic              clk_i,
+    input  logic   [Bits-1:0] x_i,
+    output coeff_t            residue_o
+);
+
+  // i * 2^shift mod Q, plus `offset`, for every five-bit i.
+  function automatic logic [31:0][12:0] weights(int shift, int offset);
+    logic [31:0][12:0] residues;
+    for (int i = 0; i < 32; i++) residues[i] = 13'((i << shift) % Q + offset);
+    return residues;
+  endfunction
+
+  localparam logic [31:0][12:0] At12 = weights(12, 0);
+  localparam logic [31:0][12:0] At16 = weights(16, 0);
+  localparam logic [31:0][12:0] At20 = weights(20, 0);
+  localparam logic [31:0][12:0] At11LessQ = weights(11, -Q);
+
+  logic [12:0] low_q, high_q;
+  logic [13:0] sum;  // below 4096 + 3Q
+  logic [12:0] folded_q;  // two's complement, -Q..2047
+
+  assign sum = 14'(low_q) + 14'(high_q);
+
+  always_ff @(posedge clk_i) begin
+    low_q <= 13'(x_i[11:0]) + At12[5'(x_i[15:12])];
+    high_q <= At16[5'(x_i[19:16])] + At20[5'(x_i[Bits-1:20])];
+    folded_q <= 13'(sum[10:0]) + At11LessQ[5'(sum[13:11])];
+  end
+
+  assign residue_o = add_q_if_negative(folded_q);
+
+endmodule
