@@ -1,0 +1,183 @@
+// libkemcore: ML-KEM (FIPS 203) on the kemcore coprocessor.
+//
+// Inputs must have exactly the length that their parameter set gives; outputs need at least that
+// much room, and must not overlap inputs. A call that fails returns no part of a result: what it
+// had written is zeroed. Threads may share a device, and take turns on it.
+#ifndef KEMCORE_H
+#define KEMCORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define KEMCORE_API __attribute__((visibility("default")))
+#define KEMCORE_CHECKED KEMCORE_API __attribute__((warn_unused_result))
+#else
+#define KEMCORE_API
+#define KEMCORE_CHECKED
+#endif
+
+typedef enum {
+  KEMCORE_ML_KEM_512 = 512,
+  KEMCORE_ML_KEM_768 = 768,
+  KEMCORE_ML_KEM_1024 = 1024,
+} kemcore_set;
+
+enum {
+  KEMCORE_SECRET_BYTES = 32,
+  KEMCORE_SEED_BYTES = 64,  // d, then z
+  KEMCORE_MESSAGE_BYTES = 32,
+  KEMCORE_MAX_EK_BYTES = 1568,
+  KEMCORE_MAX_DK_BYTES = 3168,
+  KEMCORE_MAX_CIPHERTEXT_BYTES = 1568,
+};
+
+// Each gives 0 for an unknown set.
+KEMCORE_API size_t kemcore_ek_bytes(kemcore_set set);
+KEMCORE_API size_t kemcore_dk_bytes(kemcore_set set);
+KEMCORE_API size_t kemcore_ciphertext_bytes(kemcore_set set);
+
+typedef enum {
+  KEMCORE_OK = 0,
+  KEMCORE_ERROR_NULL_ARGUMENT = 1,
+  KEMCORE_ERROR_UNKNOWN_SET = 2,
+  KEMCORE_ERROR_EK_LENGTH = 3,
+  KEMCORE_ERROR_DK_LENGTH = 4,
+  KEMCORE_ERROR_CIPHERTEXT_LENGTH = 5,
+  KEMCORE_ERROR_OUTPUT_TOO_SMALL = 6,
+  KEMCORE_ERROR_BAD_EK = 7,
+  KEMCORE_ERROR_BAD_DK = 8,
+  KEMCORE_ERROR_RANDOM = 9,
+  KEMCORE_ERROR_MEMORY = 10,
+  KEMCORE_ERROR_NO_DEVICE_NAMED = 11,
+  KEMCORE_ERROR_UNKNOWN_DEVICE = 12,
+  KEMCORE_ERROR_NO_SIMULATOR = 13,
+  KEMCORE_ERROR_NO_ANSWER = 14,
+  KEMCORE_ERROR_BAD_ANSWER = 15,
+  KEMCORE_ERROR_VERSION = 16,
+  KEMCORE_ERROR_SELFTEST = 17,
+  KEMCORE_ERROR_NO_CYCLE_COUNT = 18,
+  KEMCORE_ERROR_SLOTS_FULL = 19,
+  KEMCORE_ERROR_KEY_GONE = 20,
+  KEMCORE_ERROR_PUBLIC_KEY_ONLY = 21,
+} kemcore_status;
+
+// One line that names the cause. Never NULL.
+KEMCORE_API const char *kemcore_status_message(kemcore_status status);
+
+// Devices
+
+typedef struct kemcore_device kemcore_device;
+
+// Opens "sim", "sim:compact" or "cpu"; with NULL, the one that $KEMCORE_DEVICE names. It checks the
+// protocol version and runs kemcore_selftest. No device ever falls back to another.
+KEMCORE_CHECKED kemcore_status kemcore_open(kemcore_device **device, const char *name);
+
+// Also erases the resident keys that this process loaded through `device`. NULL is allowed.
+KEMCORE_API void kemcore_close(kemcore_device *device);
+
+typedef struct {
+  char name[64];     // as opened
+  char identity[8];  // as the device gives it
+  unsigned protocol_version;
+  unsigned width;  // coefficients a cycle: 4 in fast, 2 in compact, 0 on the CPU
+  unsigned slots, slots_in_use;
+  uint64_t keygens, encapsulations, decapsulations;  // successful since reset, self-tests left out
+} kemcore_info;
+
+KEMCORE_CHECKED kemcore_status kemcore_get_info(kemcore_device *device, kemcore_info *info);
+
+// Known answers of KeyGen, Encaps, and Decaps both accepting and rejecting, for every set.
+KEMCORE_CHECKED kemcore_status kemcore_selftest(kemcore_device *device);
+
+// The clock cycles of the device's last request, from its first beat until the core had answered
+// and could take another. Only the simulated devices count them.
+KEMCORE_CHECKED kemcore_status kemcore_last_cycles(kemcore_device *device, uint64_t *cycles);
+
+// ML-KEM. Randomness comes from the operating system, and the device checks every key.
+
+KEMCORE_CHECKED kemcore_status kemcore_keygen(kemcore_device *device, kemcore_set set, uint8_t *ek,
+                                              size_t ek_room, uint8_t *dk, size_t dk_room);
+
+KEMCORE_CHECKED kemcore_status kemcore_encaps(kemcore_device *device, kemcore_set set,
+                                              const uint8_t *ek, size_t ek_length,
+                                              uint8_t *ciphertext, size_t ciphertext_room,
+                                              uint8_t secret[KEMCORE_SECRET_BYTES]);
+
+// A ciphertext that was altered is no error: it gives an unrelated secret (implicit rejection).
+KEMCORE_CHECKED kemcore_status kemcore_decaps(kemcore_device *device, kemcore_set set,
+                                              const uint8_t *dk, size_t dk_length,
+                                              const uint8_t *ciphertext, size_t ciphertext_length,
+                                              uint8_t secret[KEMCORE_SECRET_BYTES]);
+
+// The input checks of FIPS 203, 7.2 and 7.3, on their own.
+KEMCORE_CHECKED kemcore_status kemcore_check_ek(kemcore_device *device, kemcore_set set,
+                                                const uint8_t *ek, size_t ek_length);
+KEMCORE_CHECKED kemcore_status kemcore_check_dk(kemcore_device *device, kemcore_set set,
+                                                const uint8_t *dk, size_t dk_length);
+
+// Re-expands a stored seed, which must be guarded like dk.
+KEMCORE_CHECKED kemcore_status kemcore_keygen_from_seed(kemcore_device *device, kemcore_set set,
+                                                        const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                        uint8_t *ek, size_t ek_room, uint8_t *dk,
+                                                        size_t dk_room);
+
+// For test vectors only: whoever knows or can guess m knows the secret.
+KEMCORE_CHECKED kemcore_status kemcore_encaps_for_testing(kemcore_device *device, kemcore_set set,
+                                                          const uint8_t *ek, size_t ek_length,
+                                                          const uint8_t m[KEMCORE_MESSAGE_BYTES],
+                                                          uint8_t *ciphertext,
+                                                          size_t ciphertext_room,
+                                                          uint8_t secret[KEMCORE_SECRET_BYTES]);
+
+// Resident keys: checked and expanded once, then kept in one of the device's slots.
+
+// Whoever has a handle can use its key, so guard it like one. Only `set` is for callers to read.
+typedef struct {
+  kemcore_set set;
+  uint8_t slot;
+  uint8_t token[16];
+} kemcore_key;
+
+// Each takes a free slot, or gives KEMCORE_ERROR_SLOTS_FULL. On any error the slot stays free.
+KEMCORE_CHECKED kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set,
+                                               const uint8_t *ek, size_t ek_length,
+                                               kemcore_key *key);
+KEMCORE_CHECKED kemcore_status kemcore_load_dk(kemcore_device *device, kemcore_set set,
+                                               const uint8_t *dk, size_t dk_length,
+                                               kemcore_key *key);
+KEMCORE_CHECKED kemcore_status kemcore_load_seed(kemcore_device *device, kemcore_set set,
+                                                 const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                 uint8_t *ek, size_t ek_room, kemcore_key *key);
+
+// The decapsulation key never leaves the slot, and is lost with it.
+KEMCORE_CHECKED kemcore_status kemcore_keygen_resident(kemcore_device *device, kemcore_set set,
+                                                       uint8_t *ek, size_t ek_room,
+                                                       kemcore_key *key);
+
+KEMCORE_CHECKED kemcore_status kemcore_encaps_resident(kemcore_device *device,
+                                                       const kemcore_key *key, uint8_t *ciphertext,
+                                                       size_t ciphertext_room,
+                                                       uint8_t secret[KEMCORE_SECRET_BYTES]);
+
+KEMCORE_CHECKED kemcore_status kemcore_decaps_resident(kemcore_device *device,
+                                                       const kemcore_key *key,
+                                                       const uint8_t *ciphertext,
+                                                       size_t ciphertext_length,
+                                                       uint8_t secret[KEMCORE_SECRET_BYTES]);
+
+// Succeeds also where the key is already gone, and never touches another.
+KEMCORE_CHECKED kemcore_status kemcore_erase(kemcore_device *device, const kemcore_key *key);
+
+// Frees every slot, whoever filled it.
+KEMCORE_CHECKED kemcore_status kemcore_erase_all(kemcore_device *device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+// KeyGen, Encaps, Decaps and the key checks, with the key sent each time.
+// The host checks lengths alone; what a key holds is for the device to judge.
+#include <string.h>
+
+#include "device.h"
+#include "secret.h"
+
+size_t kemcore_ek_bytes(kemcore_set set) {
+  return request_set(set) ? request_set(set)->ek_bytes : 0;
+}
+
+size_t kemcore_dk_bytes(kemcore_set set) {
+  return request_set(set) ? request_set(set)->dk_bytes : 0;
+}
+
+size_t kemcore_ciphertext_bytes(kemcore_set set) {
+  return request_set(set) ? request_set(set)->ciphertext_bytes : 0;
+}
+
+kemcore_status kemcore_keygen_from_seed(kemcore_device *device, kemcore_set set,
+                                        const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
+                                        size_t ek_room, uint8_t *dk, size_t dk_room) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !seed || !ek || !dk) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (ek_room < p->ek_bytes || dk_room < p->dk_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
+
+  const kemcore_status status = request_send(
+      device,
+      &(request){OP_KEYGEN, p, .in = {{seed, KEMCORE_SEED_BYTES}}, .out = {{dk, p->dk_bytes}}});
+  memcpy(ek, dk + MLKEM_POLY_BYTES * p->k, p->ek_bytes);  // dk holds ek, so it is sent only once
+  return status;
+}
+
+kemcore_status kemcore_keygen(kemcore_device *device, kemcore_set set, uint8_t *ek, size_t ek_room,
+                              uint8_t *dk, size_t dk_room) {
+  uint8_t seed[KEMCORE_SEED_BYTES];
+  kemcore_status status = request_random(seed, sizeof seed);
+
+  if (status == KEMCORE_OK)
+    status = kemcore_keygen_from_seed(device, set, seed, ek, ek_room, dk, dk_room);
+  secret_wipe(seed, sizeof seed);
+  return status;
+}
+
+kemcore_status kemcore_encaps_for_testing(kemcore_device *device, kemcore_set set,
+                                          const uint8_t *ek, size_t ek_length,
+                                          const uint8_t m[KEMCORE_MESSAGE_BYTES],
+                                          uint8_t *ciphertext, size_t ciphertext_room,
+                                          uint8_t secret[KEMCORE_SECRET_BYTES]) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !ek || !m || !ciphertext || !secret) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
+  if (ciphertext_room < p->ciphertext_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
+
+  return request_send(
+      device,
+      &(request){OP_ENCAPS, p, .in = {{ek, ek_length}, {m, KEMCORE_MESSAGE_BYTES}},
+                 .out = {{secret, KEMCORE_SECRET_BYTES}, {ciphertext, p->ciphertext_bytes}}});
+}
+
+kemcore_status kemcore_encaps(kemcore_device *device, kemcore_set set, const uint8_t *ek,
+                              size_t ek_length, uint8_t *ciphertext, size_t ciphertext_room,
+                              uint8_t secret[KEMCORE_SECRET_BYTES]) {
+  uint8_t m[KEMCORE_MESSAGE_BYTES];
+  kemcore_status status = request_random(m, sizeof m);
+
+  if (status == KEMCORE_OK) {
+    status = kemcore_encaps_for_testing(device, set, ek, ek_length, m, ciphertext, ciphertext_room,
+                                        secret);
+  }
+  secret_wipe(m, sizeof m);
+  return status;
+}
+
+kemcore_status kemcore_decaps(kemcore_device *device, kemcore_set set, const uint8_t *dk,
+                              size_t dk_length, const uint8_t *ciphertext, size_t ciphertext_length,
+                              uint8_t secret[KEMCORE_SECRET_BYTES]) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !dk || !ciphertext || !secret) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (dk_length != p->dk_bytes) return KEMCORE_ERROR_DK_LENGTH;
+  if (ciphertext_length != p->ciphertext_bytes) return KEMCORE_ERROR_CIPHERTEXT_LENGTH;
+
+  const size_t before_z = dk_length - MLKEM_SEED_BYTES;
+  return request_send(device, &(request){OP_DECAPS, p,
+                                         .in = {{dk + before_z, MLKEM_SEED_BYTES},
+                                                {ciphertext, ciphertext_length},
+                                                {dk, before_z}},
+                                         .out = {{secret, KEMCORE_SECRET_BYTES}}});
+}
+
+kemcore_status kemcore_check_ek(kemcore_device *device, kemcore_set set, const uint8_t *ek,
+                                size_t ek_length) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !ek) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
+  return request_send(device, &(request){OP_CHECK_EK, p, .in = {{ek, ek_length}}});
+}
+
+kemcore_status kemcore_check_dk(kemcore_device *device, kemcore_set set, const uint8_t *dk,
+                                size_t dk_length) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !dk) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (dk_length != p->dk_bytes) return KEMCORE_ERROR_DK_LENGTH;
+  return request_send(device, &(request){OP_CHECK_DK, p, .in = {{dk, dk_length}}});
+}

@@ -1,0 +1,131 @@
+// Keys that stay in the device's slots.
+#include <unistd.h>
+
+#include "device.h"
+#include "secret.h"
+
+static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
+  protocol_info info;
+  const kemcore_status status =
+      request_send(device, &(request){OP_INFO, .out = {{&info, sizeof info}}});
+
+  if (status != KEMCORE_OK) return status;
+  while (*slot < device->slots && info.slots_in_use >> *slot & 1) ++*slot;
+  return *slot < device->slots ? KEMCORE_OK : KEMCORE_ERROR_SLOTS_FULL;
+}
+
+// `r` leaves its first part free for the token. *out is written only on success.
+static kemcore_status load(kemcore_device *device, kemcore_set set, request r, kemcore_key *out) {
+  kemcore_key key = {.set = set};
+  kemcore_status status = request_random(key.token, sizeof key.token);
+
+  r.in[0] = (request_part){key.token, sizeof key.token};
+  pthread_mutex_lock(&device->lock);
+  while (status == KEMCORE_OK && (status = first_free_slot(device, &key.slot)) == KEMCORE_OK) {
+    // Noted first: if the answer is lost, the key may be there all the same.
+    device->loaded[key.slot].owner = getpid();
+    device->loaded[key.slot].key = key;
+    r.slot = key.slot;
+    status = request_send(device, &r);
+    if (status != KEMCORE_ERROR_SLOTS_FULL) break;
+    key.slot++;  // another process was quicker
+    status = KEMCORE_OK;
+  }
+  pthread_mutex_unlock(&device->lock);
+
+  if (status == KEMCORE_OK) *out = key;
+  secret_wipe(&key, sizeof key);
+  return status;
+}
+
+kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set, const uint8_t *ek,
+                               size_t ek_length, kemcore_key *key) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !ek || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
+  return load(device, set, (request){OP_LOAD_EK, p, .in[1] = {ek, ek_length}}, key);
+}
+
+kemcore_status kemcore_load_dk(kemcore_device *device, kemcore_set set, const uint8_t *dk,
+                               size_t dk_length, kemcore_key *key) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !dk || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (dk_length != p->dk_bytes) return KEMCORE_ERROR_DK_LENGTH;
+  return load(device, set, (request){OP_LOAD_DK, p, .in[1] = {dk, dk_length}}, key);
+}
+
+kemcore_status kemcore_load_seed(kemcore_device *device, kemcore_set set,
+                                 const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
+                                 size_t ek_room, kemcore_key *key) {
+  const mlkem_params *p = request_set(set);
+
+  if (!device || !seed || !ek || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
+  if (ek_room < p->ek_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
+  return load(
+      device, set,
+      (request){OP_LOAD_SEED, p, .in[1] = {seed, KEMCORE_SEED_BYTES}, .out = {{ek, p->ek_bytes}}},
+      key);
+}
+
+kemcore_status kemcore_keygen_resident(kemcore_device *device, kemcore_set set, uint8_t *ek,
+                                       size_t ek_room, kemcore_key *key) {
+  uint8_t seed[KEMCORE_SEED_BYTES];
+  kemcore_status status = request_random(seed, sizeof seed);
+
+  if (status == KEMCORE_OK) status = kemcore_load_seed(device, set, seed, ek, ek_room, key);
+  secret_wipe(seed, sizeof seed);
+  return status;
+}
+
+kemcore_status kemcore_encaps_resident(kemcore_device *device, const kemcore_key *key,
+                                       uint8_t *ciphertext, size_t ciphertext_room,
+                                       uint8_t secret[KEMCORE_SECRET_BYTES]) {
+  if (!device || !key || !ciphertext || !secret) return KEMCORE_ERROR_NULL_ARGUMENT;
+  const mlkem_params *p = request_set(key->set);
+  if (!p) return KEMCORE_ERROR_KEY_GONE;
+  if (ciphertext_room < p->ciphertext_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
+
+  uint8_t m[KEMCORE_MESSAGE_BYTES];
+  kemcore_status status = request_random(m, sizeof m);
+
+  if (status == KEMCORE_OK) {
+    status = request_send(device, &(request){OP_ENCAPS_RESIDENT, p, key->slot,
+                                             .in = {{key->token, sizeof key->token}, {m, sizeof m}},
+                                             .out = {{secret, KEMCORE_SECRET_BYTES},
+                                                     {ciphertext, p->ciphertext_bytes}}});
+  }
+  secret_wipe(m, sizeof m);
+  return status;
+}
+
+kemcore_status kemcore_decaps_resident(kemcore_device *device, const kemcore_key *key,
+                                       const uint8_t *ciphertext, size_t ciphertext_length,
+                                       uint8_t secret[KEMCORE_SECRET_BYTES]) {
+  if (!device || !key || !ciphertext || !secret) return KEMCORE_ERROR_NULL_ARGUMENT;
+  const mlkem_params *p = request_set(key->set);
+  if (!p) return KEMCORE_ERROR_KEY_GONE;
+  if (ciphertext_length != p->ciphertext_bytes) return KEMCORE_ERROR_CIPHERTEXT_LENGTH;
+
+  return request_send(
+      device, &(request){OP_DECAPS_RESIDENT, p, key->slot,
+                         .in = {{key->token, sizeof key->token}, {ciphertext, ciphertext_length}},
+                         .out = {{secret, KEMCORE_SECRET_BYTES}}});
+}
+
+kemcore_status kemcore_erase(kemcore_device *device, const kemcore_key *key) {
+  if (!device || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+
+  const kemcore_status status = request_send(
+      device, &(request){OP_ERASE, NULL, key->slot, .in = {{key->token, sizeof key->token}}});
+  return status == KEMCORE_ERROR_KEY_GONE ? KEMCORE_OK : status;
+}
+
+kemcore_status kemcore_erase_all(kemcore_device *device) {
+  return device ? request_send(device, &(request){.opcode = OP_ERASE_ALL})
+                : KEMCORE_ERROR_NULL_ARGUMENT;
+}

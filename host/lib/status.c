@@ -1,0 +1,51 @@
+#include "kemcore.h"
+
+const char *kemcore_status_message(kemcore_status status) {
+  switch (status) {
+    case KEMCORE_OK:
+      return "success";
+    case KEMCORE_ERROR_NULL_ARGUMENT:
+      return "a required pointer is NULL";
+    case KEMCORE_ERROR_UNKNOWN_SET:
+      return "the parameter set is not ML-KEM-512, ML-KEM-768 or ML-KEM-1024";
+    case KEMCORE_ERROR_EK_LENGTH:
+      return "the encapsulation key has the wrong length for this parameter set";
+    case KEMCORE_ERROR_DK_LENGTH:
+      return "the decapsulation key has the wrong length for this parameter set";
+    case KEMCORE_ERROR_CIPHERTEXT_LENGTH:
+      return "the ciphertext has the wrong length for this parameter set";
+    case KEMCORE_ERROR_OUTPUT_TOO_SMALL:
+      return "an output buffer is too small for this parameter set";
+    case KEMCORE_ERROR_BAD_EK:
+      return "the encapsulation key fails the modulus check: it holds a value above 3328";
+    case KEMCORE_ERROR_BAD_DK:
+      return "the decapsulation key fails the hash check: its H(ek) does not match its ek";
+    case KEMCORE_ERROR_RANDOM:
+      return "the operating system's random generator failed";
+    case KEMCORE_ERROR_MEMORY:
+      return "out of memory";
+    case KEMCORE_ERROR_NO_DEVICE_NAMED:
+      return "no device is named: pass one, or set KEMCORE_DEVICE";
+    case KEMCORE_ERROR_UNKNOWN_DEVICE:
+      return "unknown device: the choices are sim, sim:compact and cpu";
+    case KEMCORE_ERROR_NO_SIMULATOR:
+      return "the simulator's library cannot be loaded: `make` builds it beside libkemcore";
+    case KEMCORE_ERROR_NO_ANSWER:
+      return "the device did not answer";
+    case KEMCORE_ERROR_BAD_ANSWER:
+      return "the device's answer does not fit the request";
+    case KEMCORE_ERROR_VERSION:
+      return "the device speaks another protocol version than this library";
+    case KEMCORE_ERROR_SELFTEST:
+      return "the device failed its known-answer self-test";
+    case KEMCORE_ERROR_NO_CYCLE_COUNT:
+      return "this device does not count cycles: sim and sim:compact do";
+    case KEMCORE_ERROR_SLOTS_FULL:
+      return "every key slot is in use: erase a key, or free them all with `kemcore erase --all`";
+    case KEMCORE_ERROR_KEY_GONE:
+      return "the resident key is not on this device: it was erased, or the device was reset";
+    case KEMCORE_ERROR_PUBLIC_KEY_ONLY:
+      return "the resident key is an encapsulation key, and cannot decapsulate";
+  }
+  return "unknown status code";
+}

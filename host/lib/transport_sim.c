@@ -1,0 +1,49 @@
+// The Verilated RTL, loaded on demand so that libkemcore itself needs nothing but libc.
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "kemcore_sim.h"
+#include "protocol.h"
+#include "transport.h"
+
+typedef struct {
+  transport base;
+  const kemcore_sim_interface *calls;
+  void *core;
+} sim_transport;
+
+static size_t serve(transport *self, const uint8_t *request, size_t length, uint8_t *response) {
+  sim_transport *sim = (sim_transport *)self;
+
+  return sim->calls->exchange(sim->core, request, length, response, PROTOCOL_MAX_RESPONSE_BYTES,
+                              &self->cycles);
+}
+
+static kemcore_status exchange(transport *self, const request_part request[PACKET_PARTS],
+                               const response_part response[PACKET_PARTS], size_t *received) {
+  return transport_exchange_locally(self, serve, request, response, received);
+}
+
+static void close_sim(transport *self) {
+  sim_transport *sim = (sim_transport *)self;
+
+  sim->calls->close(sim->core);
+  free(sim);
+}
+
+kemcore_status transport_open_sim(transport **out, const char *library) {
+  // Never unloaded: Verilator's runtime has destructors that run when each thread ends.
+  void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+  const kemcore_sim_interface *calls = handle ? dlsym(handle, KEMCORE_SIM_SYMBOL) : NULL;
+  if (!calls) return KEMCORE_ERROR_NO_SIMULATOR;
+
+  sim_transport *sim = malloc(sizeof *sim);
+  void *core = sim ? calls->open() : NULL;
+  if (!core) {
+    free(sim);
+    return KEMCORE_ERROR_MEMORY;
+  }
+  *sim = (sim_transport){{.exchange = exchange, .close = close_sim}, calls, core};
+  *out = &sim->base;
+  return KEMCORE_OK;
+}

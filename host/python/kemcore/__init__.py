@@ -1,0 +1,1 @@
+"""The `kemcore` command, and the binding to libkemcore that it runs on."""

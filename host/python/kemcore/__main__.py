@@ -1,0 +1,5 @@
+import sys
+
+from kemcore.cli import main
+
+sys.exit(main())

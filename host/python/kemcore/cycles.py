@@ -1,0 +1,41 @@
+"""Cycle counts of a simulated core."""
+
+import hashlib
+import statistics
+from collections.abc import Iterator
+
+from kemcore.device import Device, ParameterSet
+from kemcore.library import MESSAGE_BYTES, SEED_BYTES, KemcoreError, Status
+
+KEYS = 101
+OPERATIONS = ("keygen", "encaps", "decaps", "encaps_resident", "decaps_resident")
+
+
+def _run_operations(device: Device, alg: ParameterSet, index: int) -> Iterator[int]:
+    """The cycles of each of OPERATIONS on one seeded key."""
+    inputs = hashlib.shake_128(f"{alg.label} {index}".encode()).digest(SEED_BYTES + MESSAGE_BYTES)
+    ek, dk = device.keygen_from_seed(alg, inputs[:SEED_BYTES])
+    yield device.last_cycles()
+    secret, c = device.encaps_for_testing(alg, ek, inputs[SEED_BYTES:])
+    yield device.last_cycles()
+    agreed = device.decaps(alg, dk, c) == secret
+    yield device.last_cycles()
+
+    key = device.load_dk(alg, dk)
+    secret, c = device.encaps_resident(key)
+    yield device.last_cycles()
+    agreed &= device.decaps_resident(key, c) == secret
+    yield device.last_cycles()
+    device.erase(key)
+    if not agreed:
+        raise KemcoreError(Status.BAD_ANSWER)
+
+
+def median_cycles(device: Device) -> dict[str, dict[str, int]]:
+    """Medians over KEYS keys, since the time to sample the matrix depends on the public seed."""
+    medians = {}
+    for alg in ParameterSet:
+        runs = [list(_run_operations(device, alg, index)) for index in range(KEYS)]
+        columns = zip(*runs, strict=True)
+        medians[alg.label] = dict(zip(OPERATIONS, map(statistics.median_low, columns), strict=True))
+    return medians

@@ -1,0 +1,93 @@
+// kemcore_top under Verilator, driven at its ports.
+#include "kemcore_sim.h"
+
+#include <new>
+
+#include "Vkemcore_top.h"
+
+namespace {
+
+constexpr size_t kLaneBytes = 8;
+constexpr uint64_t kPatienceCycles = 100000;
+
+class Core {
+ public:
+  Core() : top_(Configure(context_)) { Reset(); }
+
+  // Resident keys would otherwise stay in freed memory.
+  ~Core() {
+    Reset();
+    top_.final();
+  }
+
+  size_t Exchange(const uint8_t *request, size_t length, uint8_t *response, size_t room,
+                  uint64_t &cycles) {
+    size_t sent = 0, received = 0;
+    bool answered = false;
+
+    // The outputs come from registers, so they are already those of the coming clock edge.
+    for (cycles = 0; !(sent == length && answered && top_.s_axis_tready_o); cycles++) {
+      if (cycles == kPatienceCycles || (top_.m_axis_tvalid_o && received + kLaneBytes > room)) {
+        Reset();
+        return cycles = 0;
+      }
+      Offer(sent < length ? request + sent : nullptr, sent + kLaneBytes == length);
+      if (top_.s_axis_tvalid_i && top_.s_axis_tready_o) sent += kLaneBytes;
+      if (top_.m_axis_tvalid_o) {
+        for (size_t b = 0; b < kLaneBytes; b++) {
+          response[received++] = static_cast<uint8_t>(top_.m_axis_tdata_o >> 8 * b);
+        }
+        answered = top_.m_axis_tlast_o;
+      }
+      Tick();
+    }
+    return received;
+  }
+
+ private:
+  // Registers and memories start as junk, so that nothing can come to rely on their first values.
+  static VerilatedContext *Configure(VerilatedContext &context) {
+    context.threads(1);
+    context.randReset(2);
+    context.randSeed(1);
+    return &context;
+  }
+
+  void Offer(const uint8_t *lane, bool last) {
+    top_.s_axis_tvalid_i = lane != nullptr;
+    top_.s_axis_tlast_i = last;
+    top_.s_axis_tdata_i = 0;
+    for (size_t b = 0; lane && b < kLaneBytes; b++)
+      top_.s_axis_tdata_i |= uint64_t{lane[b]} << 8 * b;
+  }
+
+  void Tick() {
+    top_.clk_i = 0;
+    top_.eval();
+    top_.clk_i = 1;
+    top_.eval();
+  }
+
+  void Reset() {
+    Offer(nullptr, false);
+    top_.m_axis_tready_i = 1;
+    top_.rst_i = 1;
+    Tick();
+    top_.rst_i = 0;
+    for (uint64_t i = 0; i < kPatienceCycles && !top_.s_axis_tready_o; i++) Tick();
+  }
+
+  VerilatedContext context_;
+  Vkemcore_top top_;
+};
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) const kemcore_sim_interface kemcore_sim = {
+    []() -> void * { return new (std::nothrow) Core; },
+    [](void *core, const uint8_t *request, size_t length, uint8_t *response, size_t room,
+       uint64_t *cycles) {
+      return static_cast<Core *>(core)->Exchange(request, length, response, room, *cycles);
+    },
+    [](void *core) { delete static_cast<Core *>(core); },
+};

@@ -1,0 +1,23 @@
+// What the library of a Verilated core exports: one object, named KEMCORE_SIM_SYMBOL.
+#ifndef KEMCORE_SIM_H
+#define KEMCORE_SIM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define KEMCORE_SIM_SYMBOL "kemcore_sim"
+
+typedef struct {
+  // A core that has been reset, or NULL without memory.
+  void *(*open)(void);
+
+  // Sends a request of whole lanes, with a source and a sink that never stall. Returns the length
+  // of the response, or 0 if it did not end within `room` bytes and a generous number of cycles.
+  // *cycles runs from the first beat until the response has left and the core is ready again.
+  size_t (*exchange)(void *core, const uint8_t *request, size_t length, uint8_t *response,
+                     size_t room, uint64_t *cycles);
+
+  void (*close)(void *core);
+} kemcore_sim_interface;
+
+#endif
