@@ -29,6 +29,15 @@ module kemcore_top
     $error("Slots must be 1, 2 or 4, and at most Width, for reset to clear them in 8,192 cycles");
   end
 
+  // Reset cannot cross the whole core in a cycle. It reaches the two large paths through a register
+  // each, and holds the rest, ports included, until it has.
+  logic rst, held_rst_q, hash_rst_q, poly_rst_q;
+
+  (* keep *) always_ff @(posedge clk_i) hash_rst_q <= rst_i;
+  (* keep *) always_ff @(posedge clk_i) poly_rst_q <= rst_i;
+  (* keep *) always_ff @(posedge clk_i) held_rst_q <= rst_i;
+  assign rst = rst_i || held_rst_q;
+
   command_t command;
   status_e header_status, access;
   logic [31:0] tag;
@@ -61,7 +70,7 @@ module kemcore_top
       .Slots(Slots)
   ) u_request (
       .clk_i,
-      .rst_i,
+      .rst_i(rst),
       .finish_i(finish),
       .s_axis_tvalid_i,
       .s_axis_tready_o,
@@ -84,7 +93,7 @@ module kemcore_top
       .Slots(Slots)
   ) u_sequencer (
       .clk_i,
-      .rst_i,
+      .rst_i(rst),
       .start_i(start),
       .opcode_i(command.opcode),
       .set_i(command.set),
@@ -103,7 +112,7 @@ module kemcore_top
 
   kemcore_mover u_mover (
       .clk_i,
-      .rst_i,
+      .rst_i(rst),
       .finish_i(finish),
       .job_valid_i(step.move),
       .job_ready_o(move_ready),
@@ -140,7 +149,7 @@ module kemcore_top
       .Width(Width)
   ) u_hash_path (
       .clk_i,
-      .rst_i,
+      .rst_i(hash_rst_q),
       .in_valid_i(bus_push && bus.to_hash),
       .in_ready_o(hash_ready),
       .in_lane_i(bus_lane),
@@ -167,7 +176,7 @@ module kemcore_top
       .Slots(Slots)
   ) u_poly_path (
       .clk_i,
-      .rst_i,
+      .rst_i(poly_rst_q),
       .finish_i(finish),
       .multiply_valid_i(step.multiply),
       .multiply_room_o(multiply_room),
@@ -201,7 +210,7 @@ module kemcore_top
       .Slots(Slots)
   ) u_slots (
       .clk_i,
-      .rst_i,
+      .rst_i(rst),
       .opcode_i(command.opcode),
       .set_i(command.set),
       .slot_i(command.slot),
@@ -219,7 +228,7 @@ module kemcore_top
       .Slots(Slots)
   ) u_report (
       .clk_i,
-      .rst_i,
+      .rst_i(rst),
       .finish_i(finish),
       .opcode_i(command.opcode),
       .counted_i(command.counted),
@@ -243,7 +252,7 @@ module kemcore_top
 
   kemcore_response u_response (
       .clk_i,
-      .rst_i,
+      .rst_i  (rst),
       .start_i(start),
       .ready_o(response_ready),
       .push_i (bus_push && bus.to_response),

@@ -1,5 +1,5 @@
 // FIFO that wipes itself: whenever its write port is free, it zeroes the oldest word already read.
-// Reset marks the whole memory as read, so the same mechanism clears it in `Depth` cycles.
+// Reset marks the whole memory as read, so the same mechanism clears it in `Depth` + 1 cycles.
 //
 // Latency 4, a word a cycle. Wiping never delays a word. out_data_o is zero while not valid.
 module kemcore_fifo #(
@@ -45,7 +45,7 @@ module kemcore_fifo #(
 
   always_ff @(posedge clk_i) begin
     push_q <= push_i;
-    write_data_q <= push_i && !rst_i ? in_data_i : '0;
+    write_data_q <= push_i ? in_data_i : '0;
     if (push_q) write_q <= write_q + 1'b1;
     // A push that lands on the oldest stale word has disposed of it too.
     if (push_q ? lapped : stale) wipe_q <= wipe_q + 1'b1;
@@ -57,7 +57,7 @@ module kemcore_fifo #(
       push_q <= 1'b0;
       write_q <= '0;
       read_q <= '0;
-      wipe_q <= pointer_t'(Depth);
+      wipe_q <= pointer_t'(Depth - 1);  // one early, as the first write may still carry a word
       read_valid_q <= 1'b0;
       room_o <= 1'b0;
       idle_o <= 1'b0;
@@ -93,7 +93,7 @@ module kemcore_fifo #(
 `ifndef SYNTHESIS
   NoOverflow :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   push_q |-> pointer_t'(write_q - read_q) != pointer_t'(Depth));
+                   push_i |=> pointer_t'(write_q - read_q) != pointer_t'(Depth));
 `endif
 
 endmodule

@@ -52,8 +52,8 @@ module kemcore_unpack
         window_q <= {in_lane_i, window_q[64+OutBits-1-:OutBits]};
         tag_q <= in_tag_i;
       end
+      steps_q <= steps_d;
       if (cut) begin
-        steps_q <= steps_d;
         left_q <= left_d;
         aligned_q <= left_d == '0;
         hungry_q <= left_d < steps_d;

@@ -68,23 +68,46 @@ module kemcore_hash_path
     endcase
   end
 
+  // Keccak covers a third of the core, so its streams to and from the mover are registered.
+  lane_t message_lane, lane;
+  hash_e message_hash;
+  tag_t message_tag;
+  logic [7:0] message_digest_lanes;
+  logic [1:0] message_bytes;
+  logic message_valid, message_ready, message_last, mover_ready;
+
+  kemcore_skid #(
+      .Bits($bits(tag_t) + 8 + 2 + 1 + $bits(hash_e) + 64)
+  ) u_message (
+      .clk_i,
+      .rst_i,
+      .in_valid_i,
+      .in_ready_o,
+      .in_data_i({in_tag, digest_lanes, in_bytes_i, in_last_i, in_hash_i, in_lane_i}),
+      .out_valid_o(message_valid),
+      .out_ready_i(message_ready),
+      .out_data_o({
+        message_tag, message_digest_lanes, message_bytes, message_last, message_hash, message_lane
+      })
+  );
+
   kemcore_keccak #(
       .TagBits($bits(tag_t))
   ) u_keccak (
       .clk_i,
       .rst_i,
-      .in_valid_i,
-      .in_ready_o,
-      .in_lane_i,
-      .in_hash_i,
-      .in_last_i,
-      .in_bytes_i({1'b0, in_bytes_i}),
-      .in_digest_lanes_i(digest_lanes),
-      .in_tag_i(in_tag),
+      .in_valid_i(message_valid),
+      .in_ready_o(message_ready),
+      .in_lane_i(message_lane),
+      .in_hash_i(message_hash),
+      .in_last_i(message_last),
+      .in_bytes_i({1'b0, message_bytes}),
+      .in_digest_lanes_i(message_digest_lanes),
+      .in_tag_i(message_tag),
       .out_valid_o(unused_valid),
-      .out_ready_i(tag.to_mover && digest_ready_i || tag.to_matrix && sampler_ready ||
+      .out_ready_i(tag.to_mover && mover_ready || tag.to_matrix && sampler_ready ||
                    tag.to_noise && noise_room),
-      .out_lane_o(digest_o),
+      .out_lane_o(lane),
       .out_last_o(last),
       .out_tag_o(tag),
       .peek_o(peek),
@@ -94,7 +117,18 @@ module kemcore_hash_path
       .idle_o(keccak_idle)
   );
 
-  assign digest_valid_o = tag.to_mover;
+  kemcore_skid #(
+      .Bits(64)
+  ) u_digest (
+      .clk_i,
+      .rst_i,
+      .in_valid_i (tag.to_mover),
+      .in_ready_o (mover_ready),
+      .in_data_i  (lane),
+      .out_valid_o(digest_valid_o),
+      .out_ready_i(digest_ready_i),
+      .out_data_o (digest_o)
+  );
 
   // The matrix
 
@@ -117,7 +151,7 @@ module kemcore_hash_path
       .rst_i,
       .in_valid_i(tag.to_matrix),
       .in_ready_o(sampler_ready),
-      .in_lane_i(digest_o),
+      .in_lane_i(lane),
       .in_last_i(last),
       .out_valid_o(sampled_valid),
       .out_ready_i(matrix_room),
@@ -155,7 +189,7 @@ module kemcore_hash_path
       .rst_i,
       .room_o(noise_room),
       .push_i(tag.to_noise && noise_room),
-      .in_data_i({tag.eta3, tag.route, digest_o}),
+      .in_data_i({tag.eta3, tag.route, lane}),
       .out_valid_o(noise_lane_valid),
       .out_ready_i(cbd_ready),
       .out_data_o({eta3, noise_route, noise_lane}),

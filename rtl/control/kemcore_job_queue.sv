@@ -20,38 +20,36 @@ module kemcore_job_queue #(
     output logic idle_o
 );
 
-  localparam int Depth = 16;
+  logic [Bits-1:0] waiting;
+  logic waiting_valid, last_word_q, next, taken_q, fifo_idle;
 
-  logic [Bits-1:0] jobs[Depth];
-  logic [$clog2(Depth):0] write_q, read_q;
-  logic last_word_q, push, stored, next;
+  assign next = !valid_o || (step_i && last_word_q);
 
-  assign push   = valid_i && room_o;
-  assign stored = write_q != read_q;
-  assign next   = !valid_o || (step_i && last_word_q);
+  kemcore_fifo #(
+      .Bits (Bits),
+      .Depth(16)
+  ) u_jobs (
+      .clk_i,
+      .rst_i,
+      .room_o,
+      .push_i(valid_i && room_o),
+      .in_data_i(job_i),
+      .out_valid_o(waiting_valid),
+      .out_ready_i(taken_q),
+      .out_data_o(waiting),
+      .idle_o(fifo_idle)
+  );
 
   always_ff @(posedge clk_i) begin
-    if (push) jobs[write_q[$clog2(Depth)-1:0]] <= job_i;
-  end
-
-  always_ff @(posedge clk_i) begin
-    if (push) write_q <= write_q + 1'b1;
-    room_o <= $bits(write_q)'(write_q - read_q) < $bits(write_q)'(Depth - 1);
     if (step_i) begin
       word_o <= word_o + 1'b1;
       last_word_q <= word_o == $bits(word_o)'(Words - 2);
     end
-    if (next) begin
-      valid_o <= stored;
-      job_o   <= stored ? jobs[read_q[$clog2(Depth)-1:0]] : '0;
-      if (stored) read_q <= read_q + 1'b1;
-    end
-    if (rst_i) begin
-      {write_q, read_q, word_o} <= '0;
-      {valid_o, last_word_q, job_o} <= '0;
-    end
+    if (next) {valid_o, job_o} <= {waiting_valid, waiting};
+    taken_q <= next && waiting_valid;  // a job outlasts this delay, which keeps step_i off the FIFO
+    if (rst_i) {valid_o, job_o, word_o, last_word_q, taken_q} <= '0;
   end
 
-  assign idle_o = !stored && !valid_o;
+  assign idle_o = fifo_idle && !valid_o;
 
 endmodule

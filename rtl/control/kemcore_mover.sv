@@ -131,8 +131,11 @@ module kemcore_mover
         addr: job_q.addr
     };
     order.sinks.last &= last_lane_q;
-    // A token is only ever given to an empty slot.
-    if (job_q.compare == CompareToken && slot_occupied_i) order.sinks.to_ram = 1'b0;
+    // An occupied slot checks a token, and only an empty one takes it.
+    if (job_q.compare == CompareToken) begin
+      if (slot_occupied_i) order.sinks.to_ram = 1'b0;
+      else order.compare = CompareNothing;
+    end
     // Each lane of K is read and held, then that of KBar; so no address depends on the choice.
     addr = job_q.addr;
     if (order.shared_key) begin

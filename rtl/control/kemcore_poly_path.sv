@@ -48,7 +48,7 @@ module kemcore_poly_path
 
   typedef coeff_t [Width-1:0] word_t;
 
-  // A route is zero while its stream is not valid, except the NTT's.
+  // A route is zero while its stream is not valid.
   word_t decoded, transformed, operand, product, combined;
   route_t decoded_route, product_route;
   logic decoded_valid, transformed_valid, transformed_to_combine, unused_product_valid;
@@ -184,7 +184,7 @@ module kemcore_poly_path
       .job_valid_i(combine_valid_i),
       .job_room_o(combine_room_o),
       .job_i(combine_i),
-      .ntt_valid_i(transformed_valid && transformed_to_combine),
+      .ntt_valid_i(transformed_to_combine),
       .ntt_ready_o(combine_takes_transformed),
       .ntt_i(transformed),
       .product_valid_i(product_route == ToCombine),
@@ -226,7 +226,7 @@ module kemcore_poly_path
 
 `ifndef SYNTHESIS
   OneSourceFeedsTheNtt :
-  assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(feeds));
+  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> $onehot0(feeds));
 `endif
 
 endmodule

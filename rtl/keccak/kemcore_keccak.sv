@@ -62,7 +62,7 @@ module kemcore_keccak
   logic unbounded_q, decided_q, final_q;
 
   block_t block;
-  logic block_full, block_last, absorb_idle, squeeze_free, claim;
+  logic block_full, block_last, absorb_idle, squeeze_free, squeeze_idle, claim;
 
   assign resting = !(absorb_q && !clear_q) && (!permute_q || last_round_q);
   assign absorb_d = resting && !squeezing_q && block_full && !absorb_q;
@@ -159,13 +159,14 @@ module kemcore_keccak
       .out_ready_i,
       .out_lane_o,
       .out_last_o,
-      .out_tag_o
+      .out_tag_o,
+      .idle_o (squeeze_idle)
   );
 
   // Between two blocks of one message the state is not wiped, though nothing is moving.
   logic open_q;
   always_ff @(posedge clk_i) open_q <= !clear_q && (open_q || absorb_q);
 
-  assign idle_o = absorb_idle && !open_q && !clear_q && squeeze_free && !out_valid_o;
+  assign idle_o = absorb_idle && !open_q && !clear_q && squeeze_idle;
 
 endmodule

@@ -21,19 +21,35 @@ module kemcore_keccak_squeeze
     input  logic                out_ready_i,
     output lane_t               out_lane_o,
     output logic                out_last_o,
-    output logic  [TagBits-1:0] out_tag_o
+    output logic  [TagBits-1:0] out_tag_o,
+
+    output logic idle_o
 );
 
   block_t block_q;
   logic [MaxRate-1:0] pick_q;  // one-hot
   logic [4:0] left_q;
   logic [TagBits-1:0] tag_q;
-  logic copy_q, wipe_q, sending_q, ending_q, last_q, skid_ready;
-  lane_t picked;
+  logic copy_q, wipe_q, sending_q, ending_q, last_q, advance;
+
+  // The block is spread over the whole permutation's area, so picking a lane takes two cycles.
+  lane_t thirds_d[3], thirds_q[3];
+  logic [TagBits-1:0] picked_tag_q;
+  logic picked_q, picked_last_q;
 
   always_comb begin
-    picked = '0;
-    for (int i = 0; i < MaxRate; i++) picked |= block_q[i] & {64{pick_q[i]}};
+    thirds_d = '{default: '0};
+    for (int i = 0; i < MaxRate; i++) thirds_d[3*i/MaxRate] |= block_q[i] & {64{pick_q[i]}};
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      thirds_q <= thirds_d;
+      picked_q <= sending_q;
+      picked_last_q <= last_q && ending_q;
+      picked_tag_q <= tag_q;
+    end
+    if (rst_i) picked_q <= 1'b0;
   end
 
   always_ff @(posedge clk_i) begin
@@ -55,7 +71,7 @@ module kemcore_keccak_squeeze
       ending_q <= left_q == 1;
       pick_q <= 1;
     end
-    if (sending_q && skid_ready) begin
+    if (sending_q && advance) begin
       left_q <= left_q - 1'b1;
       ending_q <= left_q == 2;
       pick_q <= pick_q << 1;
@@ -74,12 +90,14 @@ module kemcore_keccak_squeeze
   ) u_out (
       .clk_i,
       .rst_i,
-      .in_valid_i(sending_q),
-      .in_ready_o(skid_ready),
-      .in_data_i ({tag_q, last_q && ending_q, picked}),
+      .in_valid_i(picked_q),
+      .in_ready_o(advance),
+      .in_data_i ({picked_tag_q, picked_last_q, thirds_q[0] | thirds_q[1] | thirds_q[2]}),
       .out_valid_o,
       .out_ready_i,
       .out_data_o({out_tag_o, out_last_o, out_lane_o})
   );
+
+  assign idle_o = free_o && !picked_q && !out_valid_o;
 
 endmodule

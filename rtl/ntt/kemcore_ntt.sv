@@ -1,7 +1,7 @@
 // NTT and its inverse (FIPS 203, Algorithms 9 and 10), `Width` coefficients a cycle.
 //
 // Polynomials enter and leave in natural order and back to back; the direction and the tag come
-// with each word. A change of direction waits for the pipeline to empty. The pipeline itself never
+// with each word. A change of direction needs a pause of a little over one polynomial. The pipeline itself never
 // stalls, so a polynomial is let in only when there is room for its result.
 // No output depends combinationally on an input.
 module kemcore_ntt
@@ -33,17 +33,19 @@ module kemcore_ntt
 
   localparam int Words = N / Width;
   localparam int WordBits = $clog2(Words);
+  localparam
+      int TurnPause = Words + 10;  // with the three registers behind it, what the pipeline asks
   localparam int Capacity = 4;  // polynomials; fewer would not cover the latency
 
   typedef coeff_t [1:0][Width/2-1:0] halves_t;
   typedef logic [$clog2(Capacity):0] polys_t;
 
   // Each of these counts polynomials, above the words of the one in progress.
-  logic [$bits(polys_t)+WordBits-1:0] entered_q, computed_q, left_q;
-  polys_t polys_entered, polys_computed, polys_left;
+  logic [$bits(polys_t)+WordBits-1:0] entered_q, left_q;
+  polys_t polys_entered, polys_left;
 
   assign polys_entered = entered_q[WordBits+:$bits(polys_t)];
-  assign polys_computed = computed_q[WordBits+:$bits(polys_t)];
+
   assign polys_left = left_q[WordBits+:$bits(polys_t)];
 
   // Entry
@@ -52,7 +54,8 @@ module kemcore_ntt
   logic [TagBits-1:0] tag, tags_q[Capacity];
   logic valid, wants_inverse, inverse_q, allowed, enter, sweeping;
   logic underway_q;  // between the first word of a polynomial and its last
-  logic room_q, empty_q;
+  logic room_q, may_turn_q, feed_valid_q;
+  logic [WordBits:0] pause_q;
 
   kemcore_skid #(
       .Bits(TagBits + 1 + 12 * Width)
@@ -79,13 +82,14 @@ module kemcore_ntt
     // Counting the polynomial underway makes room_q right for the one that follows it.
     room_q <= !sweeping &&
         polys_t'(polys_entered - polys_left) + polys_t'(underway_q) < polys_t'(Capacity);
-    empty_q <= polys_entered == polys_computed && !underway_q && !enter;
-    if (empty_q && valid) inverse_q <= wants_inverse;
+    pause_q <= underway_q || feed_valid_q || may_turn_q ? '0 : pause_q + 1'b1;
+    may_turn_q <= (may_turn_q || pause_q == $bits(pause_q)'(TurnPause)) && !enter && !underway_q;
+    if (may_turn_q) inverse_q <= wants_inverse;  // forward when idle, so no request times the next
     if (rst_i) begin
       entered_q <= '0;
       underway_q <= 1'b0;
       room_q <= 1'b0;
-      empty_q <= 1'b0;
+      may_turn_q <= 1'b1;
       inverse_q <= 1'b0;
     end
   end
@@ -94,7 +98,7 @@ module kemcore_ntt
 
   halves_t waiting[2], feed_q, result;
   logic [1:0] waiting_valid, waiting_idle, unused_waiting_room;
-  logic odd_q, feed_valid_q, result_valid;
+  logic odd_q, result_valid, result_inverse;
 
   for (genvar h = 0; h < 2; h++) begin : g_split
     kemcore_fifo #(
@@ -132,19 +136,21 @@ module kemcore_ntt
   ) u_pipeline (
       .clk_i,
       .rst_i,
-      .inverse_i  (inverse_q),
-      .in_valid_i (feed_valid_q),
-      .in_word_i  (feed_q),
+      .inverse_i(inverse_q),
+      .in_valid_i(feed_valid_q),
+      .in_word_i(feed_q),
       .out_valid_o(result_valid),
-      .out_word_o (result),
-      .sweeping_o (sweeping)
+      .out_word_o(result),
+      .out_inverse_o(result_inverse),
+      .sweeping_o(sweeping)
   );
 
   // Results wait in a FIFO for each half. Two split words of the inverse give a word to each.
 
   halves_t previous_q, finished[2];
   logic [1:0] finished_valid, finished_idle, unused_finished_room;
-  logic high;
+  logic [WordBits-1:0] computed_q;
+  logic high, may_leave;
 
   assign high = left_q[WordBits-1];
 
@@ -156,10 +162,10 @@ module kemcore_ntt
         .clk_i,
         .rst_i,
         .room_o(unused_finished_room[h]),
-        .push_i(result_valid && (inverse_q ? computed_q[0] : computed_q[WordBits-1] == h)),
-        .in_data_i(inverse_q ? {result[h], previous_q[h]} : result),
+        .push_i(result_valid && (result_inverse ? computed_q[0] : computed_q[WordBits-1] == h)),
+        .in_data_i(result_inverse ? {result[h], previous_q[h]} : result),
         .out_valid_o(finished_valid[h]),
-        .out_ready_i(out_ready_i && high == h),
+        .out_ready_i(may_leave && high == h),
         .out_data_o(finished[h]),
         .idle_o(finished_idle[h])
     );
@@ -168,16 +174,27 @@ module kemcore_ntt
   always_ff @(posedge clk_i) begin
     if (!computed_q[0]) previous_q <= result;
     if (result_valid) computed_q <= computed_q + 1'b1;
-    if (out_valid_o && out_ready_i) left_q <= left_q + 1'b1;
+    if (finished_valid[high] && may_leave) left_q <= left_q + 1'b1;
     if (rst_i) begin
       computed_q <= '0;
       left_q <= '0;
     end
   end
 
-  assign out_valid_o = finished_valid[high];
-  assign out_word_o = finished[high];
-  assign out_tag_o = tags_q[polys_left[$clog2(Capacity)-1:0]];
-  assign idle_o = !valid && empty_q && &waiting_idle && &finished_idle;
+  kemcore_skid #(
+      .Bits(TagBits + 12 * Width)
+  ) u_out (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(finished_valid[high]),
+      .in_ready_o(may_leave),
+      .in_data_i ({tags_q[polys_left[$clog2(Capacity)-1:0]], finished[high]}),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o({out_tag_o, out_word_o})
+  );
+
+  assign idle_o = !valid && !out_valid_o && may_turn_q && polys_entered == polys_left &&
+      &waiting_idle && &finished_idle;
 
 endmodule

@@ -2,8 +2,10 @@
 //
 // On the NTT side words are in their natural order. On the other side they are "split": word i
 // holds the i-th half-word of the polynomial's low 128 coefficients, then that of its high 128.
-// in_word_i must be zero while not valid. inverse_i may change only while the pipeline is empty,
-// and a cycle ahead of the next word.
+// in_word_i must be zero while not valid.
+//
+// A change of direction runs down the pipeline between the old words and the new, so it need not
+// be empty: inverse_i may change N / Width + 13 cycles after the last word, and a cycle before the next.
 module kemcore_ntt_pipeline
   import kemcore_pkg::*;
 #(
@@ -17,11 +19,13 @@ module kemcore_ntt_pipeline
     input  coeff_t [Width-1:0] in_word_i,
     output logic               out_valid_o,
     output coeff_t [Width-1:0] out_word_o,
+    output logic               out_inverse_o,
 
     output logic sweeping_o  // after reset; no word may enter yet
 );
 
   localparam int Words = N / Width;
+  localparam int LayerCycles = 6;
 
   // Long enough to flush the first layer, and then to pass over the deepest commutator.
   logic [$clog2(Words):0] sweep_q;
@@ -32,6 +36,12 @@ module kemcore_ntt_pipeline
     if (sweeping_o) sweep_q <= sweep_q + 1'b1;
     if (rst_i) sweep_q <= '0;
   end
+
+  // The direction moves a little faster than any word, which gains a cycle in each commutator.
+  logic [8*LayerCycles:0] inverse_q;
+
+  always_ff @(posedge clk_i) inverse_q <= rst_i ? '0 : {inverse_q[8*LayerCycles-1:0], inverse_i};
+  assign out_inverse_o = inverse_q[8*LayerCycles];
 
   // Commutator i stands before layer i, and the eighth after the last layer.
   logic layer_valid[8], regrouped_valid[8];
@@ -47,9 +57,7 @@ module kemcore_ntt_pipeline
     localparam int ForwardSpan = i == 0 ? 0 : Words >> i;
     localparam int InverseSpan = i == 7 ? 0 : Words >> (7 - i);
 
-    // A copy per stage, since it steers a few hundred multiplexers.
-    logic inverse_q;
-    (* keep *) always_ff @(posedge clk_i) inverse_q <= inverse_i;
+
 
     if (ForwardSpan + InverseSpan > 0) begin : g_commutator
       kemcore_ntt_commutator #(
@@ -59,7 +67,7 @@ module kemcore_ntt_pipeline
       ) u_commutator (
           .clk_i,
           .rst_i,
-          .inverse_i(inverse_q),
+          .inverse_i(inverse_q[LayerCycles*i]),
           .in_valid_i(layer_valid[i]),
           .in_word_i(layer_word[i]),
           .out_valid_o(regrouped_valid[i]),
@@ -67,10 +75,9 @@ module kemcore_ntt_pipeline
           .sweep_i(sweeping_o)
       );
     end else begin : g_direct
-      logic unused_inverse;
-      assign unused_inverse = inverse_q;
+
       assign regrouped_valid[i] = layer_valid[i];
-      assign regrouped_word[i] = layer_word[i];
+      assign regrouped_word[i]  = layer_word[i];
     end
 
     if (i < 7) begin : g_layer
@@ -80,7 +87,7 @@ module kemcore_ntt_pipeline
       ) u_layer (
           .clk_i,
           .rst_i,
-          .inverse_i  (inverse_q),
+          .inverse_i  (inverse_q[LayerCycles*i]),
           .in_valid_i (regrouped_valid[i]),
           .in_word_i  (regrouped_word[i]),
           .out_valid_o(layer_valid[i+1]),

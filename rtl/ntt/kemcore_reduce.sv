@@ -12,16 +12,21 @@ module kemcore_reduce
 );
 
   // i * 2^shift mod Q, plus `offset`, for every five-bit i.
-  function automatic logic [31:0][12:0] weights(int shift, int offset);
-    logic [31:0][12:0] residues;
-    for (int i = 0; i < 32; i++) residues[i] = 13'((i << shift) % Q + offset);
+  function automatic logic [511:0] weights(int shift, int offset);
+    logic [511:0] residues;
+    for (int i = 0; i < 32; i++) residues[16*i+:16] = 16'((i << shift) % Q + offset);
     return residues;
   endfunction
 
-  localparam logic [31:0][12:0] At12 = weights(12, 0);
-  localparam logic [31:0][12:0] At16 = weights(16, 0);
-  localparam logic [31:0][12:0] At20 = weights(20, 0);
-  localparam logic [31:0][12:0] At11LessQ = weights(11, -Q);
+  // A shift, as Yosys would take an index for a ROM, and move the multiplier's register behind it.
+  function automatic logic [12:0] look_up(logic [511:0] residues, logic [4:0] i);
+    return 13'(residues >> {i, 4'b0});
+  endfunction
+
+  localparam logic [511:0] At12 = weights(12, 0);
+  localparam logic [511:0] At16 = weights(16, 0);
+  localparam logic [511:0] At20 = weights(20, 0);
+  localparam logic [511:0] At11LessQ = weights(11, -Q);
 
   logic [12:0] low_q, high_q;
   logic [13:0] sum;  // below 4096 + 3Q
@@ -30,9 +35,9 @@ module kemcore_reduce
   assign sum = 14'(low_q) + 14'(high_q);
 
   always_ff @(posedge clk_i) begin
-    low_q <= 13'(x_i[11:0]) + At12[5'(x_i[15:12])];
-    high_q <= At16[5'(x_i[19:16])] + At20[5'(x_i[Bits-1:20])];
-    folded_q <= 13'(sum[10:0]) + At11LessQ[5'(sum[13:11])];
+    low_q <= 13'(x_i[11:0]) + look_up(At12, 5'(x_i[15:12]));
+    high_q <= look_up(At16, 5'(x_i[19:16])) + look_up(At20, 5'(x_i[Bits-1:20]));
+    folded_q <= 13'(sum[10:0]) + look_up(At11LessQ, 5'(sum[13:11]));
   end
 
   assign residue_o = add_q_if_negative(folded_q);
