@@ -113,11 +113,9 @@ void poly_sample_poly_cbd(poly *f, const uint8_t *bytes, unsigned eta) {
 }
 
 void poly_ntt(poly *f) {
-  unsigned i = 1;
-
-  for (unsigned len = 128; len >= 2; len >>= 1) {
-    for (unsigned start = 0; start < POLY_N; start += 2 * len) {
-      const uint32_t zeta = ZETAS[i++];
+  for (unsigned len = 128, blocks = 1; len >= 2; len >>= 1, blocks <<= 1) {
+    for (unsigned block = 0, start = 0; block < blocks; block++, start += 2 * len) {
+      const uint32_t zeta = ZETAS[blocks + block];
 
       for (unsigned j = start; j < start + len; j++) {
         const uint32_t t = zeta * f->c[j + len];
@@ -130,11 +128,9 @@ void poly_ntt(poly *f) {
 }
 
 void poly_inverse_ntt(poly *f) {
-  unsigned i = 127;
-
-  for (unsigned len = 2; len <= 128; len <<= 1) {
-    for (unsigned start = 0; start < POLY_N; start += 2 * len) {
-      const uint32_t zeta = ZETAS[i--];
+  for (unsigned len = 2, blocks = 64; len <= 128; len <<= 1, blocks >>= 1) {
+    for (unsigned block = 0, start = 0; block < blocks; block++, start += 2 * len) {
+      const uint32_t zeta = ZETAS[2 * blocks - 1 - block];
 
       for (unsigned j = start; j < start + len; j++) {
         const uint32_t t = f->c[j];

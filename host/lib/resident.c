@@ -22,12 +22,14 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request r, k
   r.in[0] = (request_part){key.token, sizeof key.token};
   pthread_mutex_lock(&device->lock);
   while (status == KEMCORE_OK && (status = first_free_slot(device, &key.slot)) == KEMCORE_OK) {
-    // Noted first: if the answer is lost, the key may be there all the same.
-    device->loaded[key.slot].owner = getpid();
-    device->loaded[key.slot].key = key;
     r.slot = key.slot;
     status = request_send(device, &r);
-    if (status != KEMCORE_ERROR_SLOTS_FULL) break;
+    if (status != KEMCORE_ERROR_SLOTS_FULL) {
+      // Noted after an error too: if only the answer was lost, the key is there.
+      device->loaded[key.slot].owner = getpid();
+      device->loaded[key.slot].key = key;
+      break;
+    }
     key.slot++;  // another process was quicker
     status = KEMCORE_OK;
   }
