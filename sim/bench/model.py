@@ -1,0 +1,147 @@
+"""docs/protocol.md, executable: what the core must answer to any packet, computed by sw_ref."""
+
+import enum
+from typing import NamedTuple
+
+from sw_ref.tests.reference import SETS, Set
+
+Op = enum.IntEnum(
+    "Op",
+    "INFO KEYGEN ENCAPS DECAPS CHECK_EK CHECK_DK LOAD_EK LOAD_DK LOAD_SEED"
+    " ENCAPS_RESIDENT DECAPS_RESIDENT ERASE ERASE_ALL",
+)
+Status = enum.IntEnum(
+    "Status",
+    "OK UNKNOWN_COMMAND UNKNOWN_SET UNKNOWN_SLOT SHORT_PACKET LONG_PACKET BAD_EK BAD_DK NO_KEY"
+    " PUBLIC_KEY_ONLY SLOT_TAKEN",
+    start=0,
+)
+LOADS = (Op.LOAD_EK, Op.LOAD_DK, Op.LOAD_SEED)
+USES = (Op.ENCAPS_RESIDENT, Op.DECAPS_RESIDENT)
+WITH_TOKEN = (*LOADS, *USES, Op.ERASE)
+WITHOUT_SET = (Op.INFO, Op.ERASE, Op.ERASE_ALL)
+COUNTED = (
+    (Op.KEYGEN, Op.LOAD_SEED),
+    (Op.ENCAPS, Op.ENCAPS_RESIDENT),
+    (Op.DECAPS, Op.DECAPS_RESIDENT),
+)
+
+
+def packet(op, k=0, payload=b"", slot=0, flags=0, tag=b"tag!"):
+    return bytes([op, k, slot, flags]) + tag + payload
+
+
+def decaps_payload(dk, c):
+    return dk[-32:] + c + dk[:-32]
+
+
+def payload_bytes(op, kem):
+    """After the token, if there is one."""
+    if op in WITHOUT_SET:
+        return 0
+    return {
+        Op.KEYGEN: 64,
+        Op.ENCAPS: kem.ek_bytes + 32,
+        Op.DECAPS: kem.dk_bytes + kem.c_bytes,
+        Op.CHECK_EK: kem.ek_bytes,
+        Op.CHECK_DK: kem.dk_bytes,
+        Op.LOAD_EK: kem.ek_bytes,
+        Op.LOAD_DK: kem.dk_bytes,
+        Op.LOAD_SEED: 64,
+        Op.ENCAPS_RESIDENT: 32,
+        Op.DECAPS_RESIDENT: kem.c_bytes,
+    }[op]
+
+
+class Resident(NamedTuple):
+    token: bytes
+    kem: Set
+    ek: bytes
+    dk: bytes | None
+
+
+class Refused(Exception):
+    pass
+
+
+def require(condition, status):
+    if not condition:
+        raise Refused(status)
+
+
+class Model:
+    def __init__(self, width, slots):
+        self.width, self.slots, self.counts = width, [None] * slots, [0, 0, 0]
+
+    def respond(self, request):
+        try:
+            status, payload = Status.OK, self._run(*request[:4], request[8:])
+        except Refused as refusal:
+            status, payload = refusal.args[0], b""
+        return bytes([status, 0, 0, 0]) + request[4:8] + payload
+
+    def _run(self, op, k, slot, flags, data):
+        require(op in list(Op) and flags <= 1, Status.UNKNOWN_COMMAND)
+        require(op in WITHOUT_SET or 2 <= k <= 4, Status.UNKNOWN_SET)
+        kem = None if op in WITHOUT_SET else SETS[k - 2]
+        token = None
+        if op in WITH_TOKEN:
+            require(slot < len(self.slots), Status.UNKNOWN_SLOT)
+            token = self._open_slot(op, kem, slot, data[:16])
+            data = data[16:]
+        require(len(data) >= payload_bytes(op, kem), Status.SHORT_PACKET)
+        require(len(data) <= payload_bytes(op, kem), Status.LONG_PACKET)
+        payload = self._compute(op, kem, slot, token, data)
+        for index, ops in enumerate(COUNTED):
+            self.counts[index] += op in ops and not flags
+        return payload
+
+    def _open_slot(self, op, kem, slot, token):
+        held = self.slots[slot]
+        mine = held is not None and held.token == token.ljust(16, b"\0")
+        if op in LOADS and mine:
+            self.slots[slot] = None  # whatever comes of the load, the old key is gone
+        require(len(token) == 16, Status.SHORT_PACKET)
+        if op in USES:
+            require(mine and held.kem == kem, Status.NO_KEY)
+            require(op != Op.ENCAPS_RESIDENT or kem.check_ek(held.ek), Status.BAD_EK)
+            require(op != Op.DECAPS_RESIDENT or held.dk, Status.PUBLIC_KEY_ONLY)
+        else:
+            require(mine or not held, Status.SLOT_TAKEN if op in LOADS else Status.NO_KEY)
+        return token
+
+    def _compute(self, op, kem, slot, token, data):
+        match op:
+            case Op.INFO:
+                in_use = sum(bool(held) << i for i, held in enumerate(self.slots))
+                build = bytes([1, self.width, len(self.slots), in_use, 0, 0, 0, 0])
+                return b"kemcore\0" + build + b"".join(n.to_bytes(8, "little") for n in self.counts)
+            case Op.KEYGEN:
+                return kem.keygen(data)[1]
+            case Op.ENCAPS:
+                require(kem.check_ek(data), Status.BAD_EK)
+                return b"".join(kem.encaps(data[:-32], data[-32:]))
+            case Op.DECAPS:
+                dk = data[32 + kem.c_bytes :] + data[:32]
+                require(kem.check_dk(dk), Status.BAD_DK)
+                return kem.decaps(dk, data[32 : 32 + kem.c_bytes])
+            case Op.CHECK_EK | Op.LOAD_EK:
+                require(kem.check_ek(data), Status.BAD_EK)
+                if token:
+                    self.slots[slot] = Resident(token, kem, data, None)
+            case Op.CHECK_DK | Op.LOAD_DK:
+                require(kem.check_dk(data), Status.BAD_DK)
+                if token:
+                    self.slots[slot] = Resident(token, kem, kem.ek_of(data), data)
+            case Op.LOAD_SEED:
+                self.slots[slot] = Resident(token, kem, *kem.keygen(data))
+                return self.slots[slot].ek
+            case Op.ENCAPS_RESIDENT:
+                return b"".join(kem.encaps(self.slots[slot].ek, data))
+            case Op.DECAPS_RESIDENT:
+                return kem.decaps(self.slots[slot].dk, data)
+            case Op.ERASE:
+                self.slots[slot] = None
+            case Op.ERASE_ALL:
+                self.slots = [None] * len(self.slots)
+        return b""

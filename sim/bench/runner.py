@@ -1,0 +1,72 @@
+"""Builds a unit with Verilator and runs its cocotb bench."""
+
+import os
+import re
+from typing import NamedTuple
+
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
+
+from sw_ref.tests.reference import ROOT
+
+RTL = [ROOT / "rtl" / name for name in (ROOT / "rtl/kemcore.f").read_text().split()]
+CONFIGS = {
+    path.stem: dict(re.findall(r"-G(\w+)=(\d+)", path.read_text()))
+    for path in sorted((ROOT / "rtl/configs").glob("*.f"), reverse=True)
+}
+# conda's Verilator would call conda's compiler. Benches are short, so they are barely optimised.
+MAKE_VARIABLES = "-s CXX={0} LINK={0} AR=ar OPT_FAST=-O1 OPT_GLOBAL=-O0".format(
+    os.environ.get("CXX", "g++")
+)
+
+
+class Bench(NamedTuple):
+    module: str
+    configured: tuple[str, ...] = ("Width",)  # parameters that follow the configuration
+    fixed: tuple[tuple[str, int], ...] = ()
+
+
+TAGGED = (("TagBits", 4),)
+
+# Named as the modules are, without "kemcore_".
+BENCHES = {
+    "top": Bench("bench_top", ("Width", "Slots")),
+    "fifo": Bench("common.bench_fifo", (), (("Bits", 16), ("Depth", 64))),
+    "keccak": Bench("keccak.bench_keccak", (), TAGGED),
+    "sample_ntt": Bench("sampler.bench_sample_ntt"),
+    "sample_ntt_lookahead": Bench("sampler.bench_sample_ntt_lookahead", ()),
+    "sample_poly_cbd": Bench("sampler.bench_sample_poly_cbd", fixed=TAGGED),
+    "ntt": Bench("ntt.bench_ntt", fixed=TAGGED),
+    "multiply_ntts": Bench("ntt.bench_multiply_ntts", fixed=TAGGED),
+    "encoder": Bench("codec.bench_encoder", fixed=(("Depth", 32),)),
+    "decoder": Bench("codec.bench_decoder", fixed=TAGGED),
+}
+
+
+def run(name, config, *, module=None, case=None, waves=False, env=None):
+    """Returns the build folder, and raises unless some test ran and all passed."""
+    bench = BENCHES[name]
+    folder = ROOT / "build" / ("waves" if waves else "benches") / f"{name}-{config}"
+    os.environ["MAKEFLAGS"] = MAKE_VARIABLES
+    runner = get_runner("verilator")
+    runner.build(
+        sources=RTL,
+        hdl_toplevel=f"kemcore_{name}",
+        parameters={**dict(bench.fixed), **{p: CONFIGS[config][p] for p in bench.configured}},
+        build_dir=folder,
+        build_args=["--assert", "--quiet", "--output-split", "0"],
+        timescale=("1ns", "1ns"),
+        waves=waves,
+    )
+    results = runner.test(
+        test_module=module or bench.module,
+        hdl_toplevel=f"kemcore_{name}",
+        test_filter=case or None,
+        seed=os.environ.get("COCOTB_RANDOM_SEED", 1),
+        plusargs=["+verilator+rand+reset+2", "+verilator+seed+1"],
+        extra_env=env or {},
+        waves=waves,
+    )
+    tests, failures = get_results(results)
+    assert tests > 0 and failures == 0, f"{failures} of {tests} tests failed"
+    return folder

@@ -1,0 +1,155 @@
+"""kemcore_top with stalls and resets, and what only a look inside can show.
+
+device/test_device.py has the tests that need many operations and nothing but the ports.
+"""
+
+import random
+
+import cocotb
+
+from bench.core import Core, beats_of
+from bench.model import LOADS, USES, Op, Status, decaps_payload, packet
+from bench.requests import any_request, good_request
+from bench.state import memories, snapshot
+from bench.unit import Pace, each_pace, joined
+from sw_ref.tests.cases import with_bit_flipped
+from sw_ref.tests.reference import SETS
+
+CIPHERTEXT = 256  # where the lane RAM keeps it
+MAIN_OPS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.LOAD_SEED, *USES)
+
+
+@cocotb.test
+@each_pace
+async def every_operation_on_every_set(dut, pace):
+    core = await Core.start(dut)
+    for kem in SETS:
+        for op in MAIN_OPS:
+            response = await core.ask(good_request(random, core.model, op, kem, slot=0), pace)
+            assert response[0] == Status.OK
+
+
+@cocotb.test
+async def requests_good_and_bad_back_to_back(dut):
+    core = await Core.start(dut)
+
+    def traffic():
+        for _ in range(40):
+            request = any_request(random, core.model)
+            yield beats_of(request), beats_of(core.model.respond(request))
+
+    await core.check(*joined(traffic()), Pace(0.3, 0.6))
+
+
+@cocotb.test
+async def a_source_or_sink_that_almost_stops(dut):
+    core = await Core.start(dut)
+    for op in (Op.KEYGEN, Op.ENCAPS, Op.DECAPS):
+        await core.ask(good_request(random, core.model, op, SETS[2]), Pace(0.93, 0.93))
+
+
+@cocotb.test
+async def reset_in_mid_operation_clears_every_memory(dut):
+    core = await Core.start(dut)
+    for op in (*MAIN_OPS, Op.LOAD_DK, Op.DECAPS):
+        await core.ask(good_request(random, core.model, Op.LOAD_SEED, SETS[2], slot=0))
+        request = good_request(random, core.model, op, SETS[2], slot=0)
+        await core.exchange(
+            beats_of(request), lambda _: False, Pace(0.1, 0.1), random.randint(1, 1700)
+        )
+        assert await core.reset() <= 8192
+        found = memories(snapshot(dut))
+        assert len(found) >= 20
+        assert [path for path, words in found.items() if any(words)] == []
+        await core.ask(packet(Op.INFO))
+
+
+async def change_sigma(core, rng):
+    """Alters the second half of the next digest. In KeyGen that changes sigma and keeps rho."""
+    squeeze = core.dut.u_hash_path.u_keccak.u_squeeze
+    await squeeze.copy_q.falling_edge
+    await core.edge
+    squeeze.block_q.value = int(squeeze.block_q.value) ^ rng.getrandbits(256) << 256
+
+
+def secret_script(kem, seed, rng):
+    """Requests that are the same for every `rng` but for their secrets, each with whether the core
+    holds a resident key afterwards."""
+    ek, dk = kem.keygen(seed)
+    m, token = rng.randbytes(32), rng.randbytes(16)
+    c = kem.encaps(ek, m)[1]
+    # One run of the two accepts the ciphertext, and the other has another s and rejects it.
+    s = dk[: 384 * kem.k] if rng.accepts else rng.randbytes(384 * kem.k)
+    dk = s + dk[384 * kem.k : -32] + rng.randbytes(32)
+    bad_dk = with_bit_flipped(dk, 8 * (len(dk) - 64))
+    for op, payload, resident in [
+        (Op.KEYGEN, seed[:32] + dk[-32:], False),
+        (Op.ENCAPS, ek + m, False),
+        (Op.ENCAPS, b"\xff" * len(ek) + m, False),
+        (Op.DECAPS, decaps_payload(dk, c), False),
+        (Op.DECAPS, decaps_payload(bad_dk, c), False),
+        (Op.DECAPS, decaps_payload(dk, c)[: -len(ek)], False),
+        (Op.DECAPS, decaps_payload(dk, c) + m, False),
+        (Op.CHECK_DK, dk, False),
+        (0xFF, dk, False),
+        (Op.DECAPS_RESIDENT, token + c, False),
+        (Op.LOAD_DK, token + bad_dk, False),
+        (Op.LOAD_DK, token + dk, True),
+        (Op.ENCAPS_RESIDENT, token + m, True),
+        (Op.DECAPS_RESIDENT, token + c, True),
+        (Op.LOAD_DK, rng.randbytes(16) + dk, True),
+        (Op.ERASE, token, False),
+        (Op.LOAD_SEED, token + seed[:32] + dk[-32:], True),
+        (Op.ERASE_ALL, b"", False),
+    ]:
+        yield packet(op, kem.k, payload), resident
+
+
+def is_slot_memory(path):
+    return ".g_bank" in path and path.endswith(".words")
+
+
+@cocotb.test
+@cocotb.parametrize(k=[2, 3, 4])
+async def no_timing_and_nothing_left_depends_on_a_secret(dut, k):
+    core = await Core.start(dut)
+    seed, runs = random.randbytes(64), []
+    lane_ram = "kemcore_top.u_mover.u_ram.words"
+    for accepts in (True, False):
+        rng = random.Random(random.random())
+        rng.accepts = accepts
+        await core.reset()
+        runs.append(steps := [])
+        for request, resident in secret_script(SETS[k - 2], seed, rng):
+            if request[0] in (Op.KEYGEN, Op.LOAD_SEED):
+                cocotb.start_soon(change_sigma(core, rng))
+            response = await core.send(request)
+            state = snapshot(dut)
+            del state[lane_ram][64 if resident else CIPHERTEXT :]
+            if resident:  # the slots, and the port that idles on t's first word, which is public
+                state = {
+                    p: v
+                    for p, v in state.items()
+                    if not is_slot_memory(p)
+                    and not p.endswith((".stored", "g_bank[0].u_ram.read_data_o"))
+                }
+            steps.append((request[0], response, core.cycles, state))
+
+    for (op, response, cycles, state), (_, other_response, other_cycles, other) in zip(
+        *runs, strict=True
+    ):
+        assert response[0] == other_response[0] and cycles == other_cycles, op
+        assert len(response) == 8 or response != other_response, "the runs should differ"
+        assert [path for path in state if state[path] != other[path]] == [], op
+
+
+@cocotb.test
+async def a_failed_load_leaves_nothing(dut):
+    core = await Core.start(dut)
+    for op in LOADS:
+        await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[2], slot=0))
+        request = good_request(random, core.model, op, SETS[0], slot=0)
+        assert (await core.ask(request[:-8]))[0] == Status.SHORT_PACKET
+        state = memories(snapshot(dut))
+        assert not any(state["kemcore_top.u_mover.u_ram.words"])
+        assert not any(any(words) for path, words in state.items() if is_slot_memory(path))

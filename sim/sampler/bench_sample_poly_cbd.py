@@ -1,0 +1,32 @@
+import random
+
+import cocotb
+
+from bench.unit import Unit, each_pace, joined, lanes
+from sw_ref.tests.cases import pack
+from sw_ref.tests.reference import N, sample_poly_cbd
+
+PORTS = ["in_lane_i", "in_eta3_i", "in_tag_i"], ["out_word_o", "out_tag_o"]
+
+
+def job(unit, eta, data=None):
+    data, tag = data or random.randbytes(64 * eta), random.randrange(16)
+    expected = [(word, tag) for word in unit.words(sample_poly_cbd(data, eta))]
+    return [(lane, eta == 3, tag) for lane in lanes(data)], expected
+
+
+@cocotb.test
+@each_pace
+async def both_etas_in_any_order(dut, pace):
+    unit = await Unit.start(dut, *PORTS)
+    jobs = [job(unit, random.choice((2, 3))) for _ in range(16)]
+    for eta in (2, 3):  # every pattern of bits in every place of a word
+        patterns = [i // 4 % 4**eta for i in range(N)]
+        jobs.append(job(unit, eta, pack(patterns, 2 * eta).to_bytes(64 * eta, "little")))
+    await unit.check(*joined(jobs), pace)
+
+
+@cocotb.test
+async def reset_in_mid_operation(dut):
+    unit = await Unit.start(dut, *PORTS)
+    await unit.check_reset_in_mid_operation(lambda: joined(job(unit, eta) for eta in (3, 2)))
