@@ -1,0 +1,13 @@
+import contextlib
+
+import pytest
+
+from kemcore.library import KemcoreError
+
+
+@contextlib.contextmanager
+def fails_with(status):
+    """A negative test must fail for its own reason."""
+    with pytest.raises(KemcoreError) as caught:
+        yield
+    assert caught.value.status == status

@@ -1,0 +1,260 @@
+// libkemcore's sources with faults injected at the transport and at the random generator, built
+// with the linker's --wrap. `faults CASE` runs one case, and exits with 0 if it holds.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "device.h"
+
+#define CHECK(condition)                                      \
+  do {                                                        \
+    if (!(condition)) {                                       \
+      fprintf(stderr, "line %d: %s\n", __LINE__, #condition); \
+      exit(1);                                                \
+    }                                                         \
+  } while (0)
+
+static const kemcore_set SET = KEMCORE_ML_KEM_768;
+static uint8_t ek[1184], dk[2400], c[1088], secret[32];
+
+typedef enum { NONE, LINK_BREAKS, CUT_SHORT, WRONG_TAG, WRONG_VERSION, SLOTS_LOOK_FREE } fault;
+
+static fault injected;
+static int random_fails;
+static uint8_t last_random[KEMCORE_SEED_BYTES];
+static transport *shared_core;  // outlives each device, as a board does
+static int *erases;             // shared with forked children
+
+int __real_getentropy(void *bytes, size_t length);
+kemcore_status __real_transport_open_cpu(transport **out);
+
+int __wrap_getentropy(void *bytes, size_t length) {
+  if (random_fails || __real_getentropy(bytes, length) != 0) return -1;
+  for (size_t i = 0; i < length; i++) last_random[i] = ((volatile uint8_t *)bytes)[i];
+  return 0;
+}
+
+static kemcore_status exchange(transport *self, const request_part in[PACKET_PARTS],
+                               const response_part out[PACKET_PARTS], size_t *received) {
+  const uint8_t opcode = ((const protocol_request_header *)in[0].bytes)->opcode;
+  const kemcore_status status = shared_core->exchange(shared_core, in, out, received);
+
+  (void)self;
+  *erases += opcode == OP_ERASE;
+  if (opcode == OP_INFO) {
+    protocol_info *info = out[1].bytes;
+
+    if (injected == WRONG_VERSION) info->version++;
+    if (injected == SLOTS_LOOK_FREE) info->slots_in_use = 0;
+    return status;
+  }
+  if (injected == CUT_SHORT) *received -= 8;
+  if (injected == WRONG_TAG) ((protocol_response_header *)out[0].bytes)->tag[3] ^= 1;
+  return injected == LINK_BREAKS ? KEMCORE_ERROR_NO_ANSWER : status;
+}
+
+static void leave_open(transport *self) { (void)self; }
+
+kemcore_status __wrap_transport_open_cpu(transport **out) {
+  static transport link = {exchange, leave_open, 0};
+
+  *out = &link;
+  return shared_core ? KEMCORE_OK : __real_transport_open_cpu(&shared_core);
+}
+
+static kemcore_device *open_device(void) {
+  kemcore_device *device;
+
+  CHECK(kemcore_open(&device, "cpu") == KEMCORE_OK);
+  return device;
+}
+
+static int all_zero(const uint8_t *bytes, size_t length) {
+  return bytes[0] == 0 && memcmp(bytes, bytes + 1, length - 1) == 0;
+}
+
+static unsigned slots_in_use(kemcore_device *device) {
+  kemcore_info info;
+
+  CHECK(kemcore_get_info(device, &info) == KEMCORE_OK);
+  return info.slots_in_use;
+}
+
+static kemcore_key generate(kemcore_device *device) {
+  kemcore_key key;
+
+  CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &key) == KEMCORE_OK);
+  return key;
+}
+
+// A failure must never pass for a rejection key, or leave part of a result.
+static void broken_link(kemcore_device *device) {
+  for (fault f = LINK_BREAKS; f <= WRONG_TAG; f++) {
+    const kemcore_status error =
+        f == LINK_BREAKS ? KEMCORE_ERROR_NO_ANSWER : KEMCORE_ERROR_BAD_ANSWER;
+
+    injected = NONE;
+    CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_OK);
+    CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, secret) == KEMCORE_OK);
+    injected = f;
+    CHECK(kemcore_decaps(device, SET, dk, sizeof dk, c, sizeof c, secret) == error);
+    CHECK(all_zero(secret, sizeof secret));
+    CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, secret) == error);
+    CHECK(all_zero(secret, sizeof secret) && all_zero(c, sizeof c));
+    CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == error);
+    CHECK(all_zero(dk, sizeof dk) && all_zero(ek, sizeof ek));
+  }
+}
+
+static void failing_generator(kemcore_device *device) {
+  kemcore_key key = generate(device);
+
+  random_fails = 1;
+  CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_ERROR_RANDOM);
+  CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, secret) == KEMCORE_ERROR_RANDOM);
+  CHECK(kemcore_encaps_resident(device, &key, c, sizeof c, secret) == KEMCORE_ERROR_RANDOM);
+  CHECK(kemcore_load_ek(device, SET, ek, sizeof ek, &key) == KEMCORE_ERROR_RANDOM);
+  CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &key) == KEMCORE_ERROR_RANDOM);
+  CHECK(all_zero(dk, sizeof dk) && all_zero(secret, sizeof secret) && slots_in_use(device) == 1);
+}
+
+static void bad_arguments(kemcore_device *device) {
+  kemcore_key key = generate(device), unset = {0};
+
+  CHECK(kemcore_open(NULL, "cpu") == KEMCORE_ERROR_NULL_ARGUMENT);
+  CHECK(kemcore_keygen(NULL, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_ERROR_NULL_ARGUMENT);
+  CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, NULL) ==
+        KEMCORE_ERROR_NULL_ARGUMENT);
+  CHECK(kemcore_decaps(device, SET, NULL, sizeof dk, c, sizeof c, secret) ==
+        KEMCORE_ERROR_NULL_ARGUMENT);
+  CHECK(kemcore_erase(device, NULL) == KEMCORE_ERROR_NULL_ARGUMENT);
+  CHECK(kemcore_check_ek(device, (kemcore_set)3, ek, sizeof ek) == KEMCORE_ERROR_UNKNOWN_SET);
+  CHECK(kemcore_keygen(device, SET, ek, sizeof ek - 1, dk, sizeof dk) ==
+        KEMCORE_ERROR_OUTPUT_TOO_SMALL);
+  CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk - 1) ==
+        KEMCORE_ERROR_OUTPUT_TOO_SMALL);
+  CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c - 1, secret) ==
+        KEMCORE_ERROR_OUTPUT_TOO_SMALL);
+  CHECK(kemcore_encaps_resident(device, &key, c, sizeof c - 1, secret) ==
+        KEMCORE_ERROR_OUTPUT_TOO_SMALL);
+  CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek - 1, &key) ==
+        KEMCORE_ERROR_OUTPUT_TOO_SMALL);
+  CHECK(kemcore_encaps_resident(device, &unset, c, sizeof c, secret) == KEMCORE_ERROR_KEY_GONE);
+  kemcore_close(NULL);
+}
+
+static void wrong_version(kemcore_device *device) {
+  injected = WRONG_VERSION;
+  CHECK(kemcore_open(&device, "cpu") == KEMCORE_ERROR_VERSION && device == NULL);
+}
+
+static void close_frees_own_slots(kemcore_device *device) {
+  kemcore_device *other = open_device();
+  const kemcore_key kept = generate(device), freed = generate(other);
+  kemcore_key unanswered;
+
+  injected = LINK_BREAKS;
+  CHECK(kemcore_load_ek(other, SET, ek, sizeof ek, &unanswered) == KEMCORE_ERROR_NO_ANSWER);
+  injected = NONE;
+  CHECK(slots_in_use(device) == 3);
+  kemcore_close(other);
+  CHECK(slots_in_use(device) == 1);
+  CHECK(kemcore_encaps_resident(device, &kept, c, sizeof c, secret) == KEMCORE_OK);
+  CHECK(kemcore_encaps_resident(device, &freed, c, sizeof c, secret) == KEMCORE_ERROR_KEY_GONE);
+}
+
+static void forked_child_frees_only_its_own(kemcore_device *device) {
+  int status;
+
+  generate(device);
+  generate(device);
+  if (fork() == 0) {
+    generate(device);
+    kemcore_close(device);
+    _exit(0);
+  }
+  CHECK(wait(&status) > 0 && status == 0 && *erases == 1);
+}
+
+// As when another process fills a slot between this one's asking and its loading.
+static void race_for_a_slot(kemcore_device *device) {
+  kemcore_device *other = open_device();
+  kemcore_key key;
+
+  injected = SLOTS_LOOK_FREE;
+  for (unsigned slot = 0; slot < 4; slot++) CHECK(generate(slot % 2 ? other : device).slot == slot);
+  CHECK(kemcore_keygen_resident(other, SET, ek, sizeof ek, &key) == KEMCORE_ERROR_SLOTS_FULL);
+  injected = NONE;
+  kemcore_close(other);
+  CHECK(slots_in_use(device) == 2);
+}
+
+// Whether the stack that the last call used still holds any eight bytes of `bytes`.
+static __attribute__((noinline)) int on_stack(const uint8_t *bytes, size_t length) {
+  uint8_t below[65536];
+
+  __asm__ volatile("" : : "r"(below) : "memory");  // so the compiler takes it as written
+  for (size_t part = 0; part < length; part += 8) {
+    for (size_t i = 0; i + 8 <= sizeof below; i++) {
+      if (memcmp(below + i, bytes + part, 8) == 0) return 1;
+    }
+  }
+  return 0;
+}
+
+static __attribute__((noinline)) void leave_on_stack(const uint8_t bytes[8]) {
+  volatile uint8_t copy[256];
+
+  for (size_t i = 0; i < sizeof copy; i++) copy[i] = bytes[i % 8];
+}
+
+static void nothing_left_on_the_stack(kemcore_device *device) {
+  static uint8_t expected[32];
+
+  for (injected = NONE; injected <= LINK_BREAKS; injected++) {
+    const kemcore_status status = injected ? KEMCORE_ERROR_NO_ANSWER : KEMCORE_OK;
+    const fault saved = injected;
+
+    CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == status);
+    CHECK(!on_stack(last_random, 64));
+    injected = NONE;
+    CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_OK);
+    CHECK(!on_stack(dk, 1152));
+    CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, expected) == KEMCORE_OK);
+    CHECK(!on_stack(last_random, 32) && !on_stack(expected, 32));
+    injected = saved;
+    CHECK(kemcore_decaps(device, SET, dk, sizeof dk, c, sizeof c, secret) == status);
+    CHECK(!on_stack(last_random, 32) && !on_stack(expected, 32));
+    CHECK(!on_stack(dk, 1152) && !on_stack(dk + sizeof dk - 32, 32));
+  }
+  leave_on_stack(expected);
+  CHECK(on_stack(expected, 8));
+}
+
+int main(int argc, char **argv) {
+#define CASE(name) \
+  {                \
+    #name, name    \
+  }
+  static const struct {
+    const char *name;
+    void (*run)(kemcore_device *);
+  } CASES[] = {
+      CASE(broken_link),     CASE(failing_generator),         CASE(bad_arguments),
+      CASE(wrong_version),   CASE(close_frees_own_slots),     CASE(forked_child_frees_only_its_own),
+      CASE(race_for_a_slot), CASE(nothing_left_on_the_stack),
+  };
+
+  erases = mmap(NULL, sizeof *erases, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  for (size_t i = 0; argc == 2 && i < sizeof CASES / sizeof *CASES; i++) {
+    if (strcmp(argv[1], CASES[i].name) != 0) continue;
+    kemcore_device *device = open_device();
+    CASES[i].run(device);
+    kemcore_close(device);
+    return 0;
+  }
+  return 2;
+}

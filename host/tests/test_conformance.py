@@ -1,0 +1,105 @@
+"""Every device against implementations and answers that owe nothing to this project's code."""
+
+import hashlib
+import itertools
+import json
+
+import pytest
+from kyber_py import ml_kem
+
+from host.tests.answers import ACCUMULATED, UNLUCKY_SEEDS
+from kemcore.device import ParameterSet
+from sw_ref.tests.cases import unpack, with_bit_flipped
+from sw_ref.tests.reference import N, Q, reject
+
+each_set = pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
+
+
+def peer(alg):
+    return getattr(ml_kem, alg.name)
+
+
+@each_set
+def test_agrees_with_kyber_py(device, alg, rng):
+    for _ in range(10):
+        seed, m = rng.randbytes(64), rng.randbytes(32)
+        ek, dk = peer(alg).key_derive(seed)
+        secret, c = peer(alg)._encaps_internal(ek, m)
+        altered = with_bit_flipped(c, rng.randrange(8 * len(c)))
+        assert device.keygen_from_seed(alg, seed) == (ek, dk)
+        assert device.encaps_for_testing(alg, ek, m) == (secret, c)
+        assert device.decaps(alg, dk, c) == secret
+        assert device.decaps(alg, dk, altered) == peer(alg).decaps(dk, altered)
+
+
+@each_set
+def test_exchanges_keys_with_kyber_py(device, alg):
+    ek, dk = device.keygen(alg)
+    secret, c = peer(alg).encaps(ek)
+    assert device.decaps(alg, dk, c) == secret
+    ek, dk = peer(alg).keygen()
+    secret, c = device.encaps(alg, ek)
+    assert peer(alg).decaps(dk, c) == secret
+
+
+@each_set
+def test_accumulated_digest(device, alg):
+    iterations, stride = 1000, 96 + alg.ciphertext_bytes
+    inputs, outputs = hashlib.shake_128().digest(iterations * stride), hashlib.shake_128()
+    for start in range(0, len(inputs), stride):
+        ek, dk = device.keygen_from_seed(alg, inputs[start : start + 64])
+        secret, c = device.encaps_for_testing(alg, ek, inputs[start + 64 : start + 96])
+        assert device.decaps(alg, dk, c) == secret
+        outputs.update(
+            ek + dk + c + secret + device.decaps(alg, dk, inputs[start + 96 : start + stride])
+        )
+    assert outputs.hexdigest(32) == ACCUMULATED[alg]
+
+
+@pytest.mark.parametrize(
+    ("size", "xof_bytes", "d", "secret"), UNLUCKY_SEEDS, ids=lambda v: str(v)[:4]
+)
+def test_unlucky_sampler(device, size, xof_bytes, d, secret):
+    alg, seed = ParameterSet(size), bytes.fromhex(d).ljust(64, b"\0")
+    ek, dk = device.keygen_from_seed(alg, seed)
+    entries = itertools.product(range(size // 256), repeat=2)
+    streams = [hashlib.shake_128(ek[-32:] + bytes(entry)).digest(xof_bytes) for entry in entries]
+    assert any(len(reject(stream[:-3])) < N == len(reject(stream)) for stream in streams)
+
+    assert (ek, dk) == peer(alg).key_derive(seed)
+    key, c = device.encaps_for_testing(alg, ek, bytes(32))
+    assert (key, c) == peer(alg)._encaps_internal(ek, bytes(32))
+    assert key.hex() == secret == device.decaps(alg, dk, c).hex()
+    assert device.decaps_resident(device.load_seed(alg, seed)[1], c) == key
+
+
+@each_set
+def test_zero_is_never_encoded_as_q(device, alg, rng):
+    keys_with_a_zero = 0
+    while keys_with_a_zero < 5:
+        ek, dk = device.keygen_from_seed(alg, seed := rng.randbytes(64))
+        t = unpack(int.from_bytes(ek, "little"), 12, alg.value)
+        assert max(t + unpack(int.from_bytes(dk, "little"), 12, alg.value)) < Q
+        if 0 in t:
+            keys_with_a_zero += 1
+            assert (ek, dk) == peer(alg).key_derive(seed)
+
+
+@pytest.mark.parametrize("name", ["sim", "sim:compact", "cpu"])
+def test_nist_vectors(command, vectors, name):
+    cases = 0
+    for folder in sorted((vectors / "acvp").glob("ML-KEM-*")):
+        result = command("acvp", "--device", name, folder / "prompt.json")
+        expected = json.loads((folder / "expectedResults.json").read_text())
+        assert json.loads(result.stdout) == expected, result.stderr
+        cases += sum(len(group["tests"]) for group in expected["testGroups"])
+    assert cases == 435
+
+
+@each_set
+def test_cctv_unlucky_vectors(device, vectors, alg):
+    lines = (vectors / f"cctv/unluckysample-final/{alg.label}.txt").read_text().splitlines()
+    v = {name: bytes.fromhex(value) for name, value in (line.split(" = ") for line in lines)}
+    assert device.keygen_from_seed(alg, v["d"] + v["z"]) == (v["ek"], v["dk"])
+    assert device.encaps_for_testing(alg, v["ek"], v["m"]) == (v["K"], v["c"])
+    assert device.decaps(alg, v["dk"], v["c"]) == v["K"]

@@ -1,0 +1,60 @@
+"""What the library does when something under it is broken."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from sw_ref.tests.reference import ROOT
+
+HARNESS = ROOT / "host/tests/faults.c"
+
+
+@pytest.fixture(scope="module")
+def faults(tmp_path_factory):
+    binary = tmp_path_factory.mktemp("faults") / "faults"
+    sources = [HARNESS, *ROOT.glob("host/lib/*.c"), *ROOT.glob("sw_ref/*.c")]
+    includes = [f"-I{ROOT / name}" for name in ("host/include", "host/lib", "sw_ref", "sim/device")]
+    linking = ["-Wl,--wrap=getentropy,--wrap=transport_open_cpu,-z,now", "-pthread", "-ldl"]
+    subprocess.run(
+        [os.environ.get("CC", "cc"), "-O2", *includes, *sources, *linking, "-o", binary], check=True
+    )
+    return binary
+
+
+@pytest.mark.xdist_group("faults")
+@pytest.mark.parametrize("case", re.findall(r"CASE\((\w+)\),", HARNESS.read_text()))
+def test_injected_fault(faults, case):
+    result = subprocess.run([faults, case], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_self_test_catches_a_comparator_stuck_at_equal(command, tmp_path):
+    for folder in ("rtl", "sim/device", "tools"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    mover = tmp_path / "rtl/control/kemcore_mover.sv"
+    broken, changes = re.subn(r"(assign differs =).*;", r"\1 '0;", mover.read_text())
+    assert changes == 1
+    mover.write_text(broken)
+    # The Verilator on PATH serves, so the Makefile is told that there is none to install.
+    build = ["make", "-f", ROOT / "Makefile", "VERILATOR=", "build/lib/libkemcore-sim-fast.so"]
+    subprocess.run(build, cwd=tmp_path, check=True, env={**os.environ, "MAKEFLAGS": ""})
+
+    result = command("selftest", "--device", "sim", LD_LIBRARY_PATH=str(tmp_path / "build/lib"))
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "failed its known-answer self-test" in result.stderr
+
+
+def test_without_its_simulator_sim_is_an_error_and_not_the_cpu(tmp_path):
+    for folder in ("bin", "python"):
+        shutil.copytree(ROOT / "build" / folder, tmp_path / folder)
+    results = {
+        name: subprocess.run(
+            [tmp_path / "bin/kemcore", "info", "--device", name], capture_output=True, text=True
+        )
+        for name in ("sim", "cpu")
+    }
+    assert (results["cpu"].returncode, results["sim"].returncode) == (0, 1)
+    assert "the simulator's library cannot be loaded" in results["sim"].stderr
