@@ -25,25 +25,27 @@ demo: all build/bin/demo ## run key exchanges on the simulated core, and print t
 
 TEST_NEEDS := all build/lib/libsw_ref.so $(TOOLS)/pip-test
 
-test: $(TEST_NEEDS) $(YOSYS) ## run every test; ARGS='-k ntt' passes options to pytest
+test: $(TEST_NEEDS) build/bin/demo $(YOSYS) ## run every test; ARGS='-k ntt' passes options to pytest
 	@$(CHECK) libpython
 	$(VENV)/pytest -n $(JOBS) $(ARGS)
 
 wave: $(TEST_NEEDS) ## run one bench and write its waveform: make wave BENCH=ntt [CASE=regex]
 	@$(CHECK) libpython
-	@PYTHONPATH=sim $(VENV)/python -m bench.wave '$(BENCH)' '$(CASE)' $(CONFIG)
+	@PYTHONPATH=.:sim $(VENV)/python -m bench.wave '$(BENCH)' '$(CASE)' $(CONFIG)
 
 CONFIG ?= fast
 
-area: $(YOSYS) ## synthesise for ECP5 and 7-series, and print each unit's area [CONFIG=compact]
-	@python3 -m boards.flow area $(CONFIG)
+FLOW = PATH="$(abspath $(VENV)):$$PATH" python3 -m boards.flow
+
+area: $(YOSYS) $(TOOLS)/pip-route ## print each unit's area on ECP5 and 7-series [CONFIG=compact]
+	@$(FLOW) area $(CONFIG)
 
 route: $(YOSYS) $(TOOLS)/pip-route ## place and route the core alone: make route PART=85f [SEED=n]
-	@PATH=$(abspath $(VENV)):$$PATH python3 -m boards.flow route $(PART) $(SEED)
+	@$(FLOW) route $(PART) $(SEED)
 
 profile: $(TEST_NEEDS) $(TOOLS)/pip-plot ## draw what each unit does in each cycle [SET=768 CONFIG=compact]
 	@$(CHECK) libpython
-	@PYTHONPATH=sim $(VENV)/python -m timeline $(CONFIG) $(SET)
+	@PYTHONPATH=.:sim $(VENV)/python -m timeline $(CONFIG) $(SET)
 
 C_FILES = $(shell find sw_ref host sim -name '*.c' -o -name '*.h' -o -name '*.cpp')
 SV_FILES = $(shell find rtl sim boards -name '*.sv')

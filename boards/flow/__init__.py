@@ -1,0 +1,1 @@
+"""Synthesis with Yosys, and place and route with nextpnr."""

@@ -1,0 +1,89 @@
+"""Synthesises the core, and counts its cells."""
+
+import json
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+CONFIGS = sorted(path.stem for path in (ROOT / "rtl/configs").glob("*.f"))
+
+
+class Area(NamedTuple):
+    luts: int
+    ffs: int
+    dsps: int
+    brams: int
+
+
+class Family(NamedTuple):
+    name: str
+    command: str
+    # What each kind of cell takes: a cell that is in none of these is an error.
+    luts: dict[str, int]
+    ffs: dict[str, int]
+    dsps: dict[str, int]
+    brams: dict[str, int]
+    free: tuple[str, ...] = ()
+
+    def area(self, cells: Counter[str]) -> Area:
+        kinds = (self.luts, self.ffs, self.dsps, self.brams)
+        if unknown := set(cells).difference(self.free, *kinds):
+            raise ValueError(f"unexpected cells: {', '.join(sorted(unknown))}")
+        return Area(*(sum(cells[cell] * n for cell, n in kind.items()) for kind in kinds))
+
+
+ECP5 = Family(
+    "ECP5",
+    "synth_ecp5 -nowidelut",
+    luts={"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6},
+    ffs={"TRELLIS_FF": 1},
+    dsps={"MULT18X18D": 1},
+    brams={"DP16KD": 1},
+)
+XC7 = Family(
+    "7-series",
+    "synth_xilinx -family xc7 -flatten",
+    luts={f"LUT{n}": 1 for n in range(1, 7)}
+    | {"INV": 1, "SRL16E": 1, "SRLC32E": 1, "RAM32M": 4, "RAM64M": 4},
+    ffs={"FDRE": 1, "FDSE": 1},
+    dsps={"DSP48E1": 1},
+    brams={"RAMB18E1": 1, "RAMB36E1": 2},
+    free=("BUFG", "IBUF", "OBUF", "CARRY4", "MUXF7", "MUXF8"),
+)
+
+
+def synthesise(
+    family: Family,
+    config: str,
+    folder: Path,
+    top: str = "kemcore_top",
+    sources: Sequence[str] = (),
+    apart: Sequence[str] = (),
+) -> dict[str, Counter[str]]:
+    """Writes netlist.json, and returns the cells of the top and of each module kept `apart`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    options = f"-f rtl/configs/{config}.f --top {top}" + " --keep-hierarchy" * bool(apart)
+    script = [
+        f"read_slang -F rtl/kemcore.f {' '.join(sources)} {options}",
+        "select -assert-none t:$*latch*",
+        *(f"setattr -mod -set keep_hierarchy 1 {module}$*" for module in apart),
+        f"{family.command} -top {top}",
+        "check -assert",
+        f"write_json {folder}/netlist.json",
+    ]
+    log = folder / "yosys.log"
+    subprocess.run(["yosys", "-q", "-l", log, "-p", "; ".join(script)], cwd=ROOT, check=True)
+
+    modules = json.loads((folder / "netlist.json").read_text())["modules"]
+    ours = {name: module for name, module in modules.items() if name.startswith("kemcore_")}
+    return {
+        name.split("$")[0]: Counter(
+            cell["type"]
+            for cell in module["cells"].values()
+            if cell["type"] not in ours and cell["type"] != "$scopeinfo"
+        )
+        for name, module in ours.items()
+    }

@@ -1,0 +1,1 @@
+"""`make profile`: what each unit does in each cycle of an operation."""
