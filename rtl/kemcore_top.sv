@@ -1,6 +1,6 @@
 // The ML-KEM coprocessor: one request packet in, one response packet out (docs/protocol.md).
 //
-// Both ports are AXI4-Stream with whole 64-bit beats. No output depends combinationally on an input.
+// Both ports are AXI4-Stream, in whole 64-bit beats. No path leads from an input to an output.
 // Reset is synchronous, and one cycle is enough; the core then zeroes its memories before it is
 // ready. Between packets, s_axis_tready_o means that the last command has wiped all its secrets.
 module kemcore_top

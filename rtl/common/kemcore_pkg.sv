@@ -6,6 +6,7 @@ package kemcore_pkg;
 
   localparam int N = 256;
   localparam int Q = 3329;
+  localparam int MaxK = 4;
 
   typedef logic [11:0] coeff_t;
   typedef logic [63:0] lane_t;

@@ -99,6 +99,7 @@ module kemcore_mover
     if (job_ready_o) begin
       busy_q <= job_valid_i;
       job_q  <= job_i;
+      // Addresses in the slots' part of the RAM mean the slot that the request names.
       if (job_i.addr[8:6] == SlotBase[8:6]) job_q.addr[5:4] <= job_i.addr[5:4] | slot_i;
       last_lane_q <= job_i.last_lane == '0;
       fenced_q <= job_i.source == FromStatus ||

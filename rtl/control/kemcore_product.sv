@@ -27,7 +27,7 @@ module kemcore_product
     output logic idle_o
 );
 
-  localparam int MaxK = 4;
+
 
   coeff_t [Width-1:0] replayed, a_q, b_q;
   logic room, replayed_valid, go, push_q, keep_q, last_q;

@@ -15,6 +15,11 @@ package kemcore_program_pkg;
 
   typedef logic [$bits(move_t)-1:0] job_t;
 
+  // A shift, because lint would call the steps unused.
+  function automatic int length_of(program_t p);
+    return int'(p >> MaxSteps * $bits(step_t));
+  endfunction
+
   function automatic program_t append(program_t p, step_t step);
     // A copy, because at elaboration Verilator 5.052 misreads an argument that is changed in part.
     program_t longer = p;
@@ -27,7 +32,9 @@ package kemcore_program_pkg;
     return append(p, '{move: 1'b1, job: job, default: '0});
   endfunction
 
-  function automatic program_t multiply(program_t p, multiply_t job);
+  function automatic program_t multiply(program_t p, multiply_t source, term_t times = '0);
+    multiply_t job = source;
+    job.term = times;
     return append(p, '{multiply: 1'b1, job: job_t'(job), default: '0});
   endfunction
 
@@ -41,7 +48,7 @@ package kemcore_program_pkg;
 
   // Sources of a move
 
-  function automatic move_t from (source_e source, int lanes = SeedLanes);
+  function automatic move_t lanes_from(source_e source, int lanes);
     move_t m = '0;
     m.source = source;
     m.last_lane = 8'(lanes - 1);
@@ -55,12 +62,24 @@ package kemcore_program_pkg;
   endfunction
 
   function automatic move_t from_ram(lane_addr_t addr, int lanes = SeedLanes);
-    return from (FromRam, lanes) | at(addr);
+    return lanes_from(FromRam, lanes) | at(addr);
+  endfunction
+
+  function automatic move_t from_request(int lanes = SeedLanes);
+    return lanes_from(FromRequest, lanes);
+  endfunction
+
+  function automatic move_t from_encoder(int lanes = SeedLanes);
+    return lanes_from(FromEncoder, lanes);
+  endfunction
+
+  function automatic move_t from_digest();
+    return lanes_from(FromDigest, SeedLanes);
   endfunction
 
   // Ends a hash's message with up to two bytes, each below 16.
   function automatic move_t suffix(logic [1:0] bytes = 0, int first = 0, int second = 0);
-    move_t m = from (FromSuffix, 1) | at(lane_addr_t'(16 * second + first));
+    move_t m = lanes_from(FromSuffix, 1) | at(lane_addr_t'(16 * second + first));
     m.sinks.suffix_bytes = bytes;
     m.sinks.last = 1'b1;
     return m;
@@ -106,27 +125,23 @@ package kemcore_program_pkg;
     return m;
   endfunction
 
-  // Parts of a multiplication, joined by `|` likewise
+  // Parts of a multiplication
 
-  function automatic multiply_t operand(operand_e source, int key_poly = 0, logic store = 1'b0);
-    multiply_t m = '0;
-    m.operand = source;
-    m.key_poly = key_poly_t'(key_poly % KeyPolys);
-    m.store = store;
-    return m;
+  function automatic multiply_t operand(operand_e source, int key_poly = 0, logic store = 1'b0,
+                                        slot_t slot = '0);
+    key_poly_t place = key_poly_t'(key_poly % KeyPolys);
+    return '{operand: source, key_poly: place, slot: slot, store: store, term: '0};
+  endfunction
+
+  function automatic int key_a(int i, int j);
+    return KeyA + MaxK * i + j;
   endfunction
 
   // Multiplies by the vector's next polynomial, in row `row` of the `rows` that use the vector.
-  function automatic multiply_t term(int row, int rows, logic last, route_t route);
-    multiply_t m = '0;
-    m.term = '{
-        multiply: 1'b1,
-        replayed: row > 0,
-        keep: row < rows - 1,
-        last: last,
-        route: route
-    };
-    return m;
+  function automatic term_t term(int row, int rows, logic last, route_t route);
+    return
+    '{multiply: 1'b1, replayed: row > 0, keep: row < rows - 1, last: last, route: route}
+    ;
   endfunction
 
 endpackage

@@ -1,4 +1,4 @@
-// What the host sees: docs/protocol.md describes it, and a test keeps the two and the library in step.
+// What the host sees. A test keeps docs/protocol.md and the library in step with these numbers.
 package kemcore_protocol_pkg;
 
   localparam logic [63:0] Identity = 64'h00_65_72_6f_63_6d_65_6b;  // "kemcore", first letter lowest

@@ -41,11 +41,13 @@ module kemcore_response
 `ifndef SYNTHESIS
   ZeroWhileNotValid :
   assert property (@(posedge clk_i) disable iff (rst_i) !m_axis_tvalid_o |-> m_axis_tdata_o == '0);
+
+  logic [65:0] offer;
+  logic stalled;
+  assign offer   = {m_axis_tvalid_o, m_axis_tlast_o, m_axis_tdata_o};
+  assign stalled = m_axis_tvalid_o && !m_axis_tready_i;
   HeldUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) m_axis_tvalid_o &&
-                   !m_axis_tready_i |=> m_axis_tvalid_o && $stable(
-      {m_axis_tlast_o, m_axis_tdata_o}
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i) stalled |=> $stable(offer));
 `endif
 
 endmodule

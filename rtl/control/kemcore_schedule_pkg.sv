@@ -22,6 +22,7 @@ package kemcore_schedule_pkg;
   function automatic digest_e eta1(int k);
     return k == 2 ? DigestToNoise3 : DigestToNoise2;
   endfunction
+
   localparam digest_e Eta2 = DigestToNoise2;
 
   function automatic d_t du(int k);
@@ -32,19 +33,25 @@ package kemcore_schedule_pkg;
     return k == 4 ? 5 : 4;
   endfunction
 
-  // The lanes that ByteEncode_d makes of `polys` polynomials.
-  function automatic int lanes(d_t d, int polys = 1);
-    return 4 * int'(d) * polys;
+  // Lengths in lanes. ByteEncode_d makes 4d of a polynomial.
+  function automatic int vector_lanes(int k);
+    return 4 * 12 * k;
   endfunction
 
-  function automatic lane_addr_t c2_addr(int k);
-    return Ciphertext + lane_addr_t'(lanes(du(k), k));
+  function automatic int c1_lanes(int k);
+    return 4 * int'(du(k)) * k;
   endfunction
+
+  function automatic int c2_lanes(int k);
+    return 4 * int'(dv(k));
+  endfunction
+
+  // Parts that several commands share
 
   // SamplePolyCBD_eta(PRF_eta(seed, n)). The first call takes its seed from G, and keeps it.
   function automatic program_t sample_poly_cbd(program_t p, int n, digest_e eta, route_t route);
-    p = move(p,
-             (n == 0 ? from (FromDigest) | to_ram(SeedNoise) : from_ram(SeedNoise)) | to_hash(Prf));
+    move_t seed = n == 0 ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
+    p = move(p, seed | to_hash(Prf));
     return move(p, suffix(1, n) | to_hash(Prf, eta, route));
   endfunction
 
@@ -55,26 +62,59 @@ package kemcore_schedule_pkg;
   endfunction
 
   function automatic program_t respond(program_t p, logic without_payload = 1'b0);
-    return move(p, from (FromStatus, 1) | to_response(without_payload));
+    return move(p, lanes_from(FromStatus, 1) | to_response(without_payload));
   endfunction
 
-  // Zeroes the seeds from `first` up to, but not including, `limit`.
-  function automatic program_t wipe(program_t p, lane_addr_t first, lane_addr_t limit);
-    return move(p, from (FromZeros, int'(limit) - int'(first)) | to_ram(first));
+  // Zeroes the seeds from `first` to `last`.
+  function automatic program_t wipe(program_t p, lane_addr_t first, lane_addr_t last);
+    return move(p, lanes_from(FromZeros, int'(last) - int'(first) + SeedLanes) | to_ram(first));
   endfunction
 
-  localparam lane_addr_t SeedsEnd = SeedKBar + lane_addr_t'(SeedLanes);
+  // Takes ek from the request, and starts H(ek).
+  function automatic program_t receive_ek(program_t p, int k, logic check_modulus);
+    move_t to_t = to_decoder(12, ToMultiply, check_modulus);
+    p = move(p, from_request(vector_lanes(k)) | to_hash(H) | to_t);
+    p = move(p, from_request() | to_hash(H) | to_ram(SeedRho));
+    return move(p, suffix() | to_hash(H));
+  endfunction
+
+  // The hash check (7.3): H(ek) goes to `addr`, and the request's h must equal it.
+  function automatic program_t check_hash(program_t p, lane_addr_t addr);
+    p = move(p, from_digest() | to_ram(addr));
+    return move(p, from_request() | to_compare(CompareHash, addr));
+  endfunction
+
+  // (K, r) = G(m || h), and mu = Decompress_1(ByteDecode_1(m)).
+  function automatic program_t derive_key(program_t p, move_t from_m, move_t from_h);
+    p = move(p, from_m | to_hash(G) | to_decoder(1, ToCombine));
+    p = move(p, from_h | to_hash(G));
+    p = move(p, suffix() | to_hash(G));
+    return move(p, from_digest() | to_ram(SeedK));
+  endfunction
 
   // Slots
 
   // The token must be the slot's; a load also gives it to an empty slot.
   function automatic program_t open_slot(program_t p, logic load);
-    move_t token = from (FromRequest, TokenLanes) | to_compare(CompareToken, SlotToken);
+    move_t token = from_request(TokenLanes) | to_compare(CompareToken, SlotToken);
     p = move(p, load ? token | to_ram(SlotToken) : token);
     return control(p, RefuseIfDenied);
   endfunction
 
-  function automatic program_t store_vector(program_t p, int k, int key_poly, logic store);
+  function automatic program_t clear_polys(program_t p, int first, int count, slot_t slot = '0);
+    for (int i = 0; i < count; i++) p = multiply(p, operand(OperandZero, first + i, 1'b1, slot));
+    return p;
+  endfunction
+
+  // The same token may have loaded a longer s before, and nothing of that may stay.
+  function automatic program_t close_load(program_t p, int s_polys);
+    p = clear_polys(p, KeyS + s_polys, MaxK - s_polys);
+    p = control(p, EraseIfFailed);
+    return control(p, Occupy);
+  endfunction
+
+  // Takes k polynomials from the decoder, into the slot or else to no purpose but their check.
+  function automatic program_t take_vector(program_t p, int k, int key_poly, logic store);
     for (int i = 0; i < k; i++) p = multiply(p, operand(OperandDecoded, key_poly + i, store));
     return p;
   endfunction
@@ -83,63 +123,32 @@ package kemcore_schedule_pkg;
     for (int i = 0; i < k; i++) begin
       for (int j = 0; j < k; j++) begin
         p = sample_ntt(p, i, j);
-        p = multiply(p, operand(OperandMatrix, KeyA + 4 * i + j, 1'b1));
+        p = multiply(p, operand(OperandMatrix, key_a(i, j), 1'b1));
       end
     end
     return p;
   endfunction
 
-  function automatic program_t close_load(program_t p);
-    p = control(p, EraseIfFailed);
-    return control(p, Occupy);
-  endfunction
+  // K-PKE
 
-  function automatic program_t clear_polys(program_t p, slot_t slot);
-    for (int key_poly = 0; key_poly < KeyPolys; key_poly++) begin
-      multiply_t job = operand(OperandZero, key_poly, 1'b1);
-      job.slot = slot;
-      p = multiply(p, job);
-    end
-    return p;
-  endfunction
-
-  // Takes ek from the request, and starts H(ek).
-  function automatic program_t receive_ek(program_t p, int k, logic check_modulus);
-    p = move(p, from (FromRequest, lanes(12, k)) | to_hash(H) |
-             to_decoder(12, ToMultiply, check_modulus));
-    p = move(p, from (FromRequest) | to_hash(H) | to_ram(SeedRho));
-    return move(p, suffix() | to_hash(H));
-  endfunction
-
-  // The hash check (7.3): H(ek) goes to `addr`, and the request's h must equal it.
-  function automatic program_t check_hash(program_t p, lane_addr_t addr);
-    p = move(p, from (FromDigest) | to_ram(addr));
-    return move(p, from (FromRequest) | to_compare(CompareHash, addr));
-  endfunction
-
-  // Algorithm 13, once (rho, sigma) is on its way from G. s goes to `s_sink`; t stays in the encoder.
-  function automatic program_t k_pke_keygen(program_t p, int k, move_t s_sink, logic store);
-    p = move(p, from (FromDigest) | to_ram(SeedRho));
+  // Algorithm 13, once (rho, sigma) is on its way from G. s goes to `to_s`; t stays in the encoder.
+  function automatic program_t k_pke_keygen(program_t p, int k, move_t to_s, logic store);
+    p = move(p, from_digest() | to_ram(SeedRho));
     for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
     // s times one is how s reaches the encoder, and is kept for the rows below.
     for (int i = 0; i < k; i++) begin
-      p = multiply(p, operand(OperandOne) | term(0, k + 1, 1'b1, ToCombine));
+      p = multiply(p, operand(OperandOne), term(0, k + 1, 1'b1, ToCombine));
       p = combine(p, '{product: 1'b1, d: 12, default: '0});
     end
     for (int i = 0; i < k; i++) begin  // t = A s + e
       p = sample_poly_cbd(p, k + i, eta1(k), ToNttThenCombine);
       p = combine(p, '{product: 1'b1, ntt: 1'b1, d: 12, default: '0});
       for (int j = 0; j < k; j++) begin
+        term_t times_s = term(i + 1, k + 1, j == k - 1, ToCombine);
         p = sample_ntt(p, i, j);
-        p = multiply(
-            p,
-            operand(
-                OperandMatrix, KeyA + 4 * i + j, store
-            ) | term(
-                i + 1, k + 1, j == k - 1, ToCombine)
-        );
+        p = multiply(p, operand(OperandMatrix, key_a(i, j), store), times_s);
       end
-      p = move(p, from (FromEncoder, lanes(12)) | s_sink);
+      p = move(p, from_encoder(vector_lanes(1)) | to_s);
     end
     return p;
   endfunction
@@ -147,28 +156,18 @@ package kemcore_schedule_pkg;
   // Algorithm 14, once r is on its way from G and t and m are in the decoder. v comes first, since
   // it needs no part of A; so the encoder gives c2, then c1.
   function automatic program_t k_pke_encrypt(program_t p, int k, logic resident);
+    operand_e t = resident ? OperandResident : OperandDecoded;
+    operand_e a = resident ? OperandResident : OperandMatrix;
     for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
     for (int j = 0; j < k; j++) begin  // v = NTT^-1(t y) + e2 + mu
-      p = multiply(
-          p,
-          operand(
-              resident ? OperandResident : OperandDecoded, KeyT + j
-          ) | term(
-              0, k + 1, j == k - 1, ToNttThenCombine)
-      );
+      p = multiply(p, operand(t, KeyT + j), term(0, k + 1, j == k - 1, ToNttThenCombine));
     end
     p = combine(p, '{ntt: 1'b1, noise: 1'b1, decoded: 1'b1, d: dv(k), default: '0});
     p = sample_poly_cbd(p, 2 * k, Eta2, ToCombine);
     for (int i = 0; i < k; i++) begin  // u = NTT^-1(A^T y) + e1
       for (int j = 0; j < k; j++) begin
         if (!resident) p = sample_ntt(p, j, i);
-        p = multiply(
-            p,
-            operand(
-                resident ? OperandResident : OperandMatrix, KeyA + 4 * j + i
-            ) | term(
-                i + 1, k + 1, j == k - 1, ToNttThenCombine)
-        );
+        p = multiply(p, operand(a, key_a(j, i)), term(i + 1, k + 1, j == k - 1, ToNttThenCombine));
       end
       p = combine(p, '{ntt: 1'b1, noise: 1'b1, d: du(k), default: '0});
       p = sample_poly_cbd(p, k + i, Eta2, ToCombine);
@@ -178,129 +177,107 @@ package kemcore_schedule_pkg;
 
   // Algorithm 15, on c1, s and c2 as they reach the decoder in that order. The encoder gives m.
   function automatic program_t k_pke_decrypt(program_t p, int k, logic resident);
+    operand_e s = resident ? OperandResident : OperandDecoded;
     for (int j = 0; j < k; j++) begin
-      p = multiply(
-          p,
-          operand(
-              resident ? OperandResident : OperandDecoded, KeyS + j
-          ) | term(
-              0, 1, j == k - 1, ToNttThenCombine)
-      );
+      p = multiply(p, operand(s, KeyS + j), term(0, 1, j == k - 1, ToNttThenCombine));
     end
     // This is -w, and Compress_1 gives the same for x and -x.
     return combine(p, '{ntt: 1'b1, decoded: 1'b1, negate_decoded: 1'b1, d: 1, default: '0});
   endfunction
 
-  // (K, r) = G(m || h), and mu = Decompress_1(ByteDecode_1(m)).
-  function automatic program_t derive_key(program_t p, source_e m, move_t h);
-    p = move(p, from (m) | to_hash(G) | to_decoder(1, ToCombine));
-    p = move(p, h | to_hash(G));
-    p = move(p, suffix() | to_hash(G));
-    return move(p, from (FromDigest) | to_ram(SeedK));
-  endfunction
+  // The commands. docs/protocol.md has the fields of their requests and responses.
 
-  // Algorithm 16. Request: [token] d z. Response: dk, which holds ek; or ek alone, if resident.
+  // Algorithm 16. A resident key's s and t go from the encoder through the decoder into the slot.
   function automatic program_t ml_kem_keygen(program_t p, int k, logic resident);
-    move_t to_slot = to_decoder(12, ToMultiply);
+    move_t to_slot = resident ? to_decoder(12, ToMultiply) : '0;
     if (resident) p = open_slot(p, 1'b1);
-    p = move(p, from (FromRequest) | to_hash(G));
+    p = move(p, from_request() | to_hash(G));
     p = move(p, suffix(1, k) | to_hash(G));
-    p = move(p, from (FromRequest) | to_ram(resident ? SlotZ : SeedZ));
+    p = move(p, from_request() | to_ram(resident ? SlotZ : SeedZ));
     p = respond(p);
     p = k_pke_keygen(p, k, resident ? to_slot : to_response(), resident);
-    p = move(p, from (FromEncoder, lanes(12, k)) | to_hash(H) | to_response() |
-             (resident ? to_slot : '0));
-    p = move(p, from_ram(SeedRho) | to_hash(H) | (resident ? '0 : to_response()));
+    p = move(p, from_encoder(vector_lanes(k)) | to_hash(H) | to_response() | to_slot);
+    p = move(p, from_ram(SeedRho) | to_hash(H));
     p = move(p, suffix() | to_hash(H));
+    p = move(p, from_ram(SeedRho) | to_response(resident));
+    p = wipe(p, SeedRho, SeedNoise);
     if (resident) begin
-      p = move(p, from_ram(SeedRho) | to_response(1'b1));
-      p = store_vector(p, k, KeyS, 1'b1);
-      p = store_vector(p, k, KeyT, 1'b1);
+      p = take_vector(p, k, KeyS, 1'b1);
+      p = take_vector(p, k, KeyT, 1'b1);
+      p = move(p, from_digest() | to_ram(SlotH));
+      return close_load(p, k);
     end
-    p = wipe(p, SeedRho, SeedK);
-    p = move(p, from (FromDigest) | (resident ? to_ram(SlotH) : to_response()));
-    if (resident) return close_load(p);
+    p = move(p, from_digest() | to_response());
     p = move(p, from_ram(SeedZ) | to_response(1'b1));
-    return wipe(p, SeedZ, SeedH);
+    return wipe(p, SeedZ, SeedZ);
   endfunction
 
-  // Algorithm 17 with the modulus check. Request: ek or a token, then m. Response: K c.
+  // Algorithm 17, with the modulus check.
   function automatic program_t ml_kem_encaps(program_t p, int k, logic resident);
     p = resident ? open_slot(p, 1'b0) : receive_ek(p, k, 1'b1);
-    p = derive_key(p, FromRequest, resident ? from_ram(SlotH) : from (FromDigest));
+    p = derive_key(p, from_request(), resident ? from_ram(SlotH) : from_digest());
     p = k_pke_encrypt(p, k, resident);
-    p = move(p, from (FromEncoder, lanes(dv(k))) | to_ram(c2_addr(k)));
+    p = move(p, from_encoder(c2_lanes(k)) | to_ram(C2));
     p = respond(p);
     p = move(p, from_ram(SeedK) | to_response());
-    p = wipe(p, SeedRho, SeedKBar);
-    p = move(p, from (FromEncoder, lanes(du(k), k)) | to_response());
-    return move(p, from_ram(c2_addr(k), lanes(dv(k))) | to_response(1'b1));
+    p = wipe(p, SeedRho, SeedK);
+    p = move(p, from_encoder(c1_lanes(k)) | to_response());
+    return move(p, from_ram(C2, c2_lanes(k)) | to_response(1'b1));
   endfunction
 
-  // Algorithm 18 with the hash check. Request: z c, then dk without z; or a token and c. Response: K.
+  // Algorithm 18, with the hash check.
   function automatic program_t ml_kem_decaps(program_t p, int k, logic resident);
+    move_t to_u = to_decoder(du(k), ToNttThenMultiply);
     if (resident) p = open_slot(p, 1'b0);
-    p = move(p, (resident ? from_ram(SlotZ) : from (FromRequest)) | to_hash(J));
+    p = move(p, (resident ? from_ram(SlotZ) : from_request()) | to_hash(J));
     p = k_pke_decrypt(p, k, resident);
-    p = move(
-        p,
-        from (
-            FromRequest, lanes(du(k), k)
-        ) | to_hash(
-            J
-        ) | to_ram(
-            Ciphertext
-        ) | to_decoder(
-            du(k), ToNttThenMultiply)
-    );
-    p = move(p, from (FromRequest, lanes(dv(k))) | to_hash(J) | to_ram(c2_addr(k)));
+    p = move(p, from_request(c1_lanes(k)) | to_hash(J) | to_ram(C1) | to_u);
+    p = move(p, from_request(c2_lanes(k)) | to_hash(J) | to_ram(C2));
     p = move(p, suffix() | to_hash(J));
-    if (!resident) p = move(p, from (FromRequest, lanes(12, k)) | to_decoder(12, ToMultiply));
-    p = move(p, from_ram(c2_addr(k), lanes(dv(k))) | to_decoder(dv(k), ToCombine));
-    p = move(p, from (FromDigest) | to_ram(SeedKBar));
+    if (!resident) p = move(p, from_request(vector_lanes(k)) | to_decoder(12, ToMultiply));
+    p = move(p, from_ram(C2, c2_lanes(k)) | to_decoder(dv(k), ToCombine));
+    p = move(p, from_digest() | to_ram(SeedKBar));
     if (!resident) p = check_hash(receive_ek(p, k, 1'b0), SeedH);
-    p = derive_key(p, FromEncoder, from_ram(resident ? SlotH : SeedH));
+    p = derive_key(p, from_encoder(), from_ram(resident ? SlotH : SeedH));
     p = k_pke_encrypt(p, k, resident);
-    p = wipe(p, SeedH, SeedK);
-    p = move(p, from (FromEncoder, lanes(dv(k))) | to_compare(CompareCiphertext, c2_addr(k)));
+    p = wipe(p, SeedH, SeedNoise);
+    p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
     p = respond(p);
-    p = move(p, from (FromEncoder, lanes(du(k), k)) | to_compare(CompareCiphertext, Ciphertext));
-    p = move(p, from (FromSharedKey, 2 * SeedLanes) | at(SeedK) | to_response(1'b1));
-    return wipe(p, SeedK, SeedsEnd);
+    p = move(p, from_encoder(c1_lanes(k)) | to_compare(CompareCiphertext, C1));
+    p = move(p, lanes_from(FromSharedKey, 2 * SeedLanes) | at(SeedK) | to_response(1'b1));
+    return wipe(p, SeedK, SeedKBar);
   endfunction
 
-  // The checks of 7.2 and 7.3, alone or to fill a slot. Request: [token] ek, or [token] dk.
+  // The checks of 7.2 and 7.3, alone or to fill a slot.
   function automatic program_t take_key(program_t p, int k, logic is_dk, logic load);
     lane_addr_t h = load ? SlotH : SeedH;
     if (load) p = open_slot(p, 1'b1);
-    if (is_dk) p = store_vector(p, k, KeyS, load);
-    p = store_vector(p, k, KeyT, load);
-    if (is_dk) p = move(p, from (FromRequest, lanes(12, k)) | to_decoder(12, ToMultiply));
+    if (is_dk) p = take_vector(p, k, KeyS, load);
+    p = take_vector(p, k, KeyT, load);
+    if (is_dk) p = move(p, from_request(vector_lanes(k)) | to_decoder(12, ToMultiply));
     p = receive_ek(p, k, 1'b1);
     if (is_dk) begin
       p = check_hash(p, h);
-      p = move(p, from (FromRequest) | (load ? to_ram(SlotZ) : '0));
+      p = move(p, from_request() | (load ? to_ram(SlotZ) : '0));
     end else begin
-      p = move(p, from (FromDigest) | to_ram(h));
-      // The same token may have loaded a dk before.
-      if (load) p = move(p, from (FromZeros) | to_ram(SlotZ));
-      if (load) for (int i = 0; i < 4; i++) p = multiply(p, operand(OperandZero, KeyS + i, 1'b1));
+      p = move(p, from_digest() | to_ram(h));
     end
     p = respond(p, 1'b1);
+    if (load && !is_dk) p = wipe(p, SlotZ, SlotZ);
     if (load) p = store_matrix(p, k);
-    p = wipe(p, SeedH, SeedNoise);
-    return load ? close_load(p) : p;
+    p = wipe(p, SeedH, SeedRho);
+    return load ? close_load(p, is_dk ? k : 0) : p;
   endfunction
 
   // A failed load comes here too, ErasePrologue steps in.
   localparam int ErasePrologue = 3;
 
   function automatic program_t erase(program_t p);
-    p = move(p, from (FromRequest, TokenLanes) | to_compare(CompareToken, SlotToken));
+    p = move(p, from_request(TokenLanes) | to_compare(CompareToken, SlotToken));
     p = respond(p, 1'b1);
     p = control(p, RefuseIfFailed);
-    p = move(p, from (FromZeros, SlotLanes) | to_ram(SlotBase));
-    p = clear_polys(p, '0);
+    p = wipe(p, SlotToken, SlotZ);
+    p = clear_polys(p, 0, KeyPolys);
     return control(p, Vacate);
   endfunction
 
@@ -308,19 +285,20 @@ package kemcore_schedule_pkg;
   function automatic program_t erase_all(program_t p, int slots);
     p = respond(p, 1'b1);
     p = control(p, RefuseIfFailed);
-    for (int slot = 0; slot < slots; slot++) p = clear_polys(p, slot_t'(slot));
-    p = move(p, from (FromZeros, LaneRamDepth / 2) | to_ram('0));
-    p = move(p, from (FromZeros, LaneRamDepth / 2) | to_ram(Ciphertext));
+    for (int slot = 0; slot < slots; slot++) p = clear_polys(p, 0, KeyPolys, slot_t'(slot));
+    for (int half = 0; half < LaneRamDepth; half += LaneRamDepth / 2) begin
+      p = move(p, lanes_from(FromZeros, LaneRamDepth / 2) | to_ram(lane_addr_t'(half)));
+    end
     return control(p, Vacate);
   endfunction
 
   // The program for a command; empty where there is no such command.
   function automatic program_t schedule(opcode_e opcode, int k, int slots);
     program_t p = '0;
-    if (k > (takes_set(opcode) ? 4 : 2)) return p;
+    if (k > (takes_set(opcode) ? MaxK : 2)) return p;
     case (opcode)
       OpRefuse: p = respond(p, 1'b1);
-      OpInfo: p = move(respond(p), from (FromInfo, InfoLanes) | to_response(1'b1));
+      OpInfo: p = move(respond(p), lanes_from(FromInfo, InfoLanes) | to_response(1'b1));
       OpKeygen, OpLoadSeed: p = ml_kem_keygen(p, k, opcode == OpLoadSeed);
       OpEncaps, OpEncapsResident: p = ml_kem_encaps(p, k, opcode == OpEncapsResident);
       OpDecaps, OpDecapsResident: p = ml_kem_decaps(p, k, opcode == OpDecapsResident);

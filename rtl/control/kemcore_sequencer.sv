@@ -45,7 +45,7 @@ module kemcore_sequencer
   function automatic logic [Programs:0][31:0] program_starts();
     logic [Programs:0][31:0] starts = '0;
     for (int number = 0; number < Programs; number++) begin
-      starts[number+1] = starts[number] + 32'(numbered(number) >> MaxSteps * $bits(step_t));
+      starts[number+1] = starts[number] + length_of(numbered(number));
     end
     return starts;
   endfunction

@@ -42,11 +42,12 @@ package kemcore_step_pkg;
   localparam lane_addr_t SeedK = 16;
   localparam lane_addr_t SeedKBar = 20;
   localparam lane_addr_t SlotBase = 64;
-  localparam int SlotLanes = 16;
+
   localparam lane_addr_t SlotToken = SlotBase;
   localparam lane_addr_t SlotH = SlotBase + 4;
   localparam lane_addr_t SlotZ = SlotBase + 8;
-  localparam lane_addr_t Ciphertext = 256;
+  localparam lane_addr_t C1 = 256;
+  localparam lane_addr_t C2 = C1 + 176;
 
   typedef enum logic [3:0] {
     FromZeros,

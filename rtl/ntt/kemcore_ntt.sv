@@ -1,8 +1,8 @@
 // NTT and its inverse (FIPS 203, Algorithms 9 and 10), `Width` coefficients a cycle.
 //
 // Polynomials enter and leave in natural order and back to back; the direction and the tag come
-// with each word. A change of direction needs a pause of a little over one polynomial. The pipeline itself never
-// stalls, so a polynomial is let in only when there is room for its result.
+// with each word. A change of direction waits a little longer than one polynomial takes. The
+// pipeline never stalls, so a polynomial is let in only when there is room for its result.
 // No output depends combinationally on an input.
 module kemcore_ntt
   import kemcore_pkg::*;

@@ -5,7 +5,7 @@
 // in_word_i must be zero while not valid.
 //
 // A change of direction runs down the pipeline between the old words and the new, so it need not
-// be empty: inverse_i may change N / Width + 13 cycles after the last word, and a cycle before the next.
+// be empty: inverse_i may change N / Width + 13 cycles after a word, and 1 before the next.
 module kemcore_ntt_pipeline
   import kemcore_pkg::*;
 #(
