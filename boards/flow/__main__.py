@@ -37,7 +37,7 @@ def _row(label: str, area: Area) -> None:
 
 def area(config: str) -> bool:
     fits = True
-    apart = [f"kemcore_{name}" for names in UNITS.values() for name in names]
+    apart = [f"kemcore_{name}" for names in UNITS.values() for name in names if name != "top"]
     for family in (ECP5, XC7):
         print(f"\n{f'{config} on {family.name}':24}{'LUT':>8}{'FF':>8}{'DSP':>8}{'RAM18k':>8}")
         folder = BUILD / f"{config}-{family.name}"
@@ -59,11 +59,11 @@ def area(config: str) -> bool:
 
 def route(name: str, seed: int) -> bool:
     part, folder = nextpnr.PARTS[name], BUILD / f"route-{name}-{seed}"
-    print(f"Routing takes a quarter of an hour; the logs are in {folder}", file=sys.stderr)
+    print(f"Routing takes about ten minutes; the logs are in {folder}", file=sys.stderr)
     synthesise(ECP5, part.config, folder, "kemcore_harness", ["boards/kemcore_harness.sv"])
     fmax, used = nextpnr.route(part, folder, seed)
     print(
-        f"{part.config} on {part.name}, seed {seed}: routed at {fmax:.1f} MHz, for {part.clock_mhz} MHz"
+        f"{part.config} on {part.name}, seed {seed}: {fmax:.1f} MHz routed, {part.clock_mhz} needed"
     )
     print(
         f"with the harness: {used.luts:,} LUT, {used.ffs:,} FF, {used.dsps} DSP, {used.brams} RAM"

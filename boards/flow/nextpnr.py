@@ -42,6 +42,8 @@ def pack(folder: Path) -> Area:
 
 def route(part: Part, folder: Path, seed: int) -> tuple[float, Area]:
     """Returns the highest clock in MHz, and the area."""
-    report = _run(part, folder, f"--freq {part.clock_mhz} --seed {seed} --timing-allow-fail")
+    # The static placer leaves less wire than the default, and routing takes a quarter as long.
+    options = f"--placer static --freq {part.clock_mhz} --seed {seed} --timing-allow-fail"
+    report = _run(part, folder, options)
     (clock,) = report["fmax"].values()
     return clock["achieved"], _area(report)

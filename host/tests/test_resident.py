@@ -35,7 +35,7 @@ def test_random_interleavings_agree_with_the_reference(device, rng):
         elif action == "load":
             live.append(load())
         elif action == "use" and live:
-            key, kem, ek, dk, private = rng.choice(live)
+            key, kem, _, dk, private = rng.choice(live)
             secret, c = device.encaps_resident(key)
             assert kem.decaps(dk, c) == secret
             c = rng.choice((c, with_bit_flipped(c, rng.randrange(8 * len(c)))))
