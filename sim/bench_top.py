@@ -3,6 +3,7 @@
 device/test_device.py has the tests that need many operations and nothing but the ports.
 """
 
+import itertools
 import random
 
 import cocotb
@@ -11,20 +12,21 @@ from bench.core import Core, beats_of
 from bench.model import LOADS, USES, Op, Status, decaps_payload, packet
 from bench.requests import any_request, good_request
 from bench.state import memories, snapshot
-from bench.unit import Pace, each_pace, joined
+from bench.unit import Pace, each_pace, joined, lanes
 from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import SETS
+from sw_ref.tests.reference import SETS, byte_decode
 
-CIPHERTEXT = 256  # where the lane RAM keeps it
+LANE_RAM = "kemcore_top.u_mover.u_ram.words"
+SLOT_LANES, CIPHERTEXT = 64, 256  # where they start in it
 MAIN_OPS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.LOAD_SEED, *USES)
 
 
 @cocotb.test
 @each_pace
-async def every_operation_on_every_set(dut, pace):
+async def every_command_on_every_set(dut, pace):
     core = await Core.start(dut)
     for kem in SETS:
-        for op in MAIN_OPS:
+        for op in Op:
             response = await core.ask(good_request(random, core.model, op, kem, slot=0), pace)
             assert response[0] == Status.OK
 
@@ -46,6 +48,8 @@ async def a_source_or_sink_that_almost_stops(dut):
     core = await Core.start(dut)
     for op in (Op.KEYGEN, Op.ENCAPS, Op.DECAPS):
         await core.ask(good_request(random, core.model, op, SETS[2]), Pace(0.93, 0.93))
+    for op in Op:  # long enough for every FIFO to fill, or to run dry
+        await core.ask(good_request(random, core.model, op, SETS[0], slot=0), Pace(0.02, 0.02, 300))
 
 
 @cocotb.test
@@ -72,14 +76,14 @@ async def change_sigma(core, rng):
     squeeze.block_q.value = int(squeeze.block_q.value) ^ rng.getrandbits(256) << 256
 
 
-def secret_script(kem, seed, rng):
+def secret_script(kem, seed, rng, accepts):
     """Requests that are the same for every `rng` but for their secrets, each with whether the core
     holds a resident key afterwards."""
     ek, dk = kem.keygen(seed)
     m, token = rng.randbytes(32), rng.randbytes(16)
     c = kem.encaps(ek, m)[1]
     # One run of the two accepts the ciphertext, and the other has another s and rejects it.
-    s = dk[: 384 * kem.k] if rng.accepts else rng.randbytes(384 * kem.k)
+    s = dk[: 384 * kem.k] if accepts else rng.randbytes(384 * kem.k)
     dk = s + dk[384 * kem.k : -32] + rng.randbytes(32)
     bad_dk = with_bit_flipped(dk, 8 * (len(dk) - 64))
     for op, payload, resident in [
@@ -109,31 +113,46 @@ def is_slot_memory(path):
     return ".g_bank" in path and path.endswith(".words")
 
 
+def secret_free_state(dut, resident):
+    """All but the ciphertext, and but the slots while a key is in one."""
+    state = snapshot(dut)
+    del state[LANE_RAM][SLOT_LANES if resident else CIPHERTEXT :]
+    if resident:  # their read port idles on the first word of t, which is public
+        ports = ("g_bank[0].stored", "g_bank[0].u_ram.read_data_o")
+        return {p: v for p, v in state.items() if not (is_slot_memory(p) or p.endswith(ports))}
+    return state
+
+
+def holds_a_lane_of(state, secret):
+    values = {
+        x for value in state.values() for x in (value if isinstance(value, list) else [value])
+    }
+    return any(f"{lane:064b}" in f"{x:064b}" for x in values for lane in lanes(secret))
+
+
 @cocotb.test
 @cocotb.parametrize(k=[2, 3, 4])
 async def no_timing_and_nothing_left_depends_on_a_secret(dut, k):
     core = await Core.start(dut)
     seed, runs = random.randbytes(64), []
-    lane_ram = "kemcore_top.u_mover.u_ram.words"
+    pace = Pace(0.3, 0.5) if k == 3 else Pace()
     for accepts in (True, False):
         rng = random.Random(random.random())
-        rng.accepts = accepts
+        core.stalls = random.Random(k)
         await core.reset()
         runs.append(steps := [])
-        for request, resident in secret_script(SETS[k - 2], seed, rng):
+        for request, resident in secret_script(SETS[k - 2], seed, rng, accepts):
             if request[0] in (Op.KEYGEN, Op.LOAD_SEED):
                 cocotb.start_soon(change_sigma(core, rng))
-            response = await core.send(request)
-            state = snapshot(dut)
-            del state[lane_ram][64 if resident else CIPHERTEXT :]
-            if resident:  # the slots, and the port that idles on t's first word, which is public
-                state = {
-                    p: v
-                    for p, v in state.items()
-                    if not is_slot_memory(p)
-                    and not p.endswith((".stored", "g_bank[0].u_ram.read_data_o"))
-                }
+            response = await core.send(request, pace)
+            state = secret_free_state(dut, resident)
+            assert not holds_a_lane_of(state, seed[:32]), "d, which both runs must share"
             steps.append((request[0], response, core.cycles, state))
+
+        # The same again for a reset in mid-operation.
+        for request, _ in itertools.islice(secret_script(SETS[k - 2], seed, rng, accepts), 1, 4, 2):
+            await core.exchange(beats_of(request), lambda _: False, pace, 400 * k)
+            steps.append(("reset", bytes(8), await core.reset(), snapshot(dut)))
 
     for (op, response, cycles, state), (_, other_response, other_cycles, other) in zip(
         *runs, strict=True
@@ -144,12 +163,42 @@ async def no_timing_and_nothing_left_depends_on_a_secret(dut, k):
 
 
 @cocotb.test
+async def a_key_sent_as_a_ciphertext_is_wiped(dut):
+    core = await Core.start(dut)
+    dk = SETS[2].keygen(random.randbytes(64))[1]
+    for payload, status in [(dk, Status.SHORT_PACKET), (dk + bytes(1568), Status.BAD_DK)]:
+        assert (await core.ask(packet(Op.DECAPS, 4, payload)))[0] == status
+        assert not any(snapshot(dut)[LANE_RAM])
+
+
+@cocotb.test
 async def a_failed_load_leaves_nothing(dut):
     core = await Core.start(dut)
+    slot = len(core.model.slots) - 1
     for op in LOADS:
-        await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[2], slot=0))
-        request = good_request(random, core.model, op, SETS[0], slot=0)
+        await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[2], slot))
+        request = good_request(random, core.model, op, SETS[0], slot)
         assert (await core.ask(request[:-8]))[0] == Status.SHORT_PACKET
         state = memories(snapshot(dut))
-        assert not any(state["kemcore_top.u_mover.u_ram.words"])
+        assert not any(state[LANE_RAM])
         assert not any(any(words) for path, words in state.items() if is_slot_memory(path))
+
+
+@cocotb.test
+async def a_reload_leaves_nothing_of_the_old_secret(dut):
+    core = await Core.start(dut)
+    slot = len(core.model.slots) - 1
+
+    def held():
+        """How many polynomials of the old s are in a slot, and whether z is."""
+        state = memories(snapshot(dut))
+        stored = {word for path, words in state.items() if is_slot_memory(path) for word in words}
+        s = [byte_decode(dk[384 * i : 384 * (i + 1)], 12) for i in range(4)]
+        return sum(set(core.words(f)) <= stored for f in s), holds_a_lane_of(state, dk[-32:])
+
+    for op in LOADS:
+        await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[2], slot))
+        dk = core.model.slots[slot].dk
+        assert held() == (4, True)
+        await core.ask(good_request(random, core.model, op, SETS[0], slot))
+        assert held() == (0, False)

@@ -77,7 +77,7 @@ package kemcore_program_pkg;
     return lanes_from(FromDigest, SeedLanes);
   endfunction
 
-  // Ends a hash's message with up to two bytes, each below 16.
+  // Ends a hash's message with up to two bytes: a first below 16, and a second below 4.
   function automatic move_t suffix(logic [1:0] bytes = 0, int first = 0, int second = 0);
     move_t m = lanes_from(FromSuffix, 1) | at(lane_addr_t'(16 * second + first));
     m.sinks.suffix_bytes = bytes;

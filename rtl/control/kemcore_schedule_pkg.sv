@@ -269,13 +269,20 @@ package kemcore_schedule_pkg;
     return load ? close_load(p, is_dk ? k : 0) : p;
   endfunction
 
-  // A failed load comes here too, ErasePrologue steps in.
-  localparam int ErasePrologue = 3;
+  // Every request that fails ends here. What it gave as a ciphertext may have been a key instead.
+  function automatic program_t refuse(program_t p);
+    p = respond(p, 1'b1);
+    p = move(p, lanes_from(FromZeros, CiphertextLanes) | to_ram(C1));
+    return control(p, Finish);
+  endfunction
 
-  function automatic program_t erase(program_t p);
+  function automatic program_t allow_erase(program_t p);
     p = move(p, from_request(TokenLanes) | to_compare(CompareToken, SlotToken));
     p = respond(p, 1'b1);
-    p = control(p, RefuseIfFailed);
+    return control(p, RefuseIfFailed);
+  endfunction
+
+  function automatic program_t erase(program_t p);
     p = wipe(p, SlotToken, SlotZ);
     p = clear_polys(p, 0, KeyPolys);
     return control(p, Vacate);
@@ -297,18 +304,18 @@ package kemcore_schedule_pkg;
     program_t p = '0;
     if (k > (takes_set(opcode) ? MaxK : 2)) return p;
     case (opcode)
-      OpRefuse: p = respond(p, 1'b1);
+      OpRefuse: return refuse(p);
       OpInfo: p = move(respond(p), lanes_from(FromInfo, InfoLanes) | to_response(1'b1));
       OpKeygen, OpLoadSeed: p = ml_kem_keygen(p, k, opcode == OpLoadSeed);
       OpEncaps, OpEncapsResident: p = ml_kem_encaps(p, k, opcode == OpEncapsResident);
       OpDecaps, OpDecapsResident: p = ml_kem_decaps(p, k, opcode == OpDecapsResident);
       OpCheckEk, OpLoadEk: p = take_key(p, k, 1'b0, opcode == OpLoadEk);
       OpCheckDk, OpLoadDk: p = take_key(p, k, 1'b1, opcode == OpLoadDk);
-      OpErase: p = erase(p);
+      OpErase: p = erase(allow_erase(p));
       OpEraseAll: p = erase_all(p, slots);
       default: return p;
     endcase
-    return control(p, Finish);
+    return control(p, FinishOrRefuse);
   endfunction
 
 endpackage

@@ -52,6 +52,7 @@ module kemcore_sequencer
 
   localparam logic [Programs:0][31:0] Start = program_starts();
   localparam int Steps = Start[Programs];
+  localparam int EraseProper = length_of(allow_erase('0));  // where a failed load joins OpErase
 
   typedef logic [$clog2(Steps)-1:0] pc_t;
 
@@ -91,8 +92,9 @@ module kemcore_sequencer
   logic act, stop, refuse, erase_slot;
 
   assign act = step_o.control && mover_idle_i && !act_q;
-  assign stop = action == Finish;
-  assign refuse = (action == RefuseIfDenied && denied_i) || (action == RefuseIfFailed && failed_i);
+  assign stop = action == Finish || (action == FinishOrRefuse && !failed_i);
+  assign refuse = (action == RefuseIfDenied && denied_i) || 
+      (action inside {RefuseIfFailed, FinishOrRefuse} && failed_i);
   assign erase_slot = action == EraseIfFailed && failed_i;
 
   always_ff @(posedge clk_i) begin
@@ -108,7 +110,7 @@ module kemcore_sequencer
       if (fetching_q) pc_q <= pc_q + 1'b1;
     end
     if (jump_q) begin
-      pc_q <= erase_q ? entry[{OpErase, 2'b0}] + pc_t'(ErasePrologue) : entry[{OpRefuse, 2'b0}];
+      pc_q <= erase_q ? entry[{OpErase, 2'b0}] + pc_t'(EraseProper) : entry[{OpRefuse, 2'b0}];
       fetching_q <= !settling_q;
       fetched_valid_q <= 1'b0;
     end

@@ -48,6 +48,7 @@ package kemcore_step_pkg;
   localparam lane_addr_t SlotZ = SlotBase + 8;
   localparam lane_addr_t C1 = 256;
   localparam lane_addr_t C2 = C1 + 176;
+  localparam int CiphertextLanes = 196;
 
   typedef enum logic [3:0] {
     FromZeros,
@@ -145,6 +146,7 @@ package kemcore_step_pkg;
   // The sequencer itself. These wait until every earlier move is complete.
   typedef enum logic [2:0] {
     Finish,
+    FinishOrRefuse,  // the second if the request failed
     RefuseIfDenied,
     RefuseIfFailed,
     EraseIfFailed,

@@ -11,22 +11,25 @@ module kemcore_reduce
     output coeff_t            residue_o
 );
 
-  // i * 2^shift mod Q, plus `offset`, for every five-bit i.
-  function automatic logic [511:0] weights(int shift, int offset);
-    logic [511:0] residues;
-    for (int i = 0; i < 32; i++) residues[16*i+:16] = 16'((i << shift) % Q + offset);
+  typedef logic [31:0][12:0] table_t;
+
+  // i * 2^shift mod Q, plus `offset`, for every five-bit i; last i first.
+  function automatic table_t weights(int shift, int offset);
+    table_t residues;
+    for (int i = 0; i < 32; i++) residues[31-i] = 13'((i << shift) % Q + offset);
     return residues;
   endfunction
 
-  // A shift, as Yosys would take an index for a ROM, and move the multiplier's register behind it.
-  function automatic logic [12:0] look_up(logic [511:0] residues, logic [4:0] i);
-    return 13'(residues >> {i, 4'b0});
+  // The inversion costs nothing. Without it Yosys sees a ROM with a registered address, and moves
+  // that register behind the table, into the multiplier's cycle.
+  function automatic logic [12:0] look_up(table_t residues, logic [4:0] i);
+    return residues[~i];
   endfunction
 
-  localparam logic [511:0] At12 = weights(12, 0);
-  localparam logic [511:0] At16 = weights(16, 0);
-  localparam logic [511:0] At20 = weights(20, 0);
-  localparam logic [511:0] At11LessQ = weights(11, -Q);
+  localparam table_t At12 = weights(12, 0);
+  localparam table_t At16 = weights(16, 0);
+  localparam table_t At20 = weights(20, 0);
+  localparam table_t At11LessQ = weights(11, -Q);
 
   logic [12:0] low_q, high_q;
   logic [13:0] sum;  // below 4096 + 3Q

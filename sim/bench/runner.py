@@ -20,6 +20,9 @@ MAKE_VARIABLES = "-s CXX={0} LINK={0} AR=ar OPT_FAST=-O1 OPT_GLOBAL=-O0".format(
 )
 
 
+SEED = os.environ.get("COCOTB_RANDOM_SEED", "1")
+
+
 class Bench(NamedTuple):
     module: str
     configured: tuple[str, ...] = ("Width",)  # parameters that follow the configuration
@@ -62,8 +65,8 @@ def run(name, config, *, module=None, case=None, waves=False, env=None):
         test_module=module or bench.module,
         hdl_toplevel=f"kemcore_{name}",
         test_filter=case or None,
-        seed=os.environ.get("COCOTB_RANDOM_SEED", 1),
-        plusargs=["+verilator+rand+reset+2", "+verilator+seed+1"],
+        seed=SEED,
+        plusargs=["+verilator+rand+reset+2", f"+verilator+seed+{SEED}"],
         extra_env=env or {},
         waves=waves,
     )

@@ -18,10 +18,12 @@ PATIENCE = 10_000  # cycles without a beat
 
 
 class Pace(NamedTuple):
-    """The chances, each cycle, that the source pauses and that the sink stalls."""
+    """The chances, each cycle, that the source pauses and that the sink stalls, and for how
+    many cycles at most."""
 
     pause: float = 0
     stall: float = 0
+    longest: int = 1
 
 
 each_pace = cocotb.parametrize(
@@ -54,6 +56,7 @@ class Unit:
         self.in_valid, self.in_ready, self.out_valid, self.out_ready = (dut[n] for n in names)
         self.edge = FallingEdge(dut.clk_i)
         self.cycles = 0  # of the last exchange
+        self.stalls = random.Random(random.random())
 
     @classmethod
     async def start(cls, dut, *arguments):
@@ -92,14 +95,22 @@ class Unit:
             await self.edge
         raise AssertionError("the unit never became idle")
 
+    def _willing(self, chance, longest):
+        while True:
+            if self.stalls.random() < chance:
+                yield from [False] * self.stalls.randint(1, longest)
+            else:
+                yield True
+
     async def exchange(self, beats, done, pace, limit=None):
         """Sends the beats and gathers outputs, until done(outputs) or for `limit` cycles."""
         sent, received, offering, quiet, self.cycles = 0, [], False, 0, 0
+        source, sink = (self._willing(chance, pace.longest) for chance in (pace.pause, pace.stall))
         while not (sent == len(beats) and done(received)) and self.cycles != limit:
             ready = bool(self.in_ready.value)
-            offering = offering or (sent < len(beats) and random.random() >= pace.pause)
+            offering = offering or (sent < len(beats) and next(source))
             self.offer(beats[sent] if offering and (ready or not self.pushes) else None)
-            self.out_ready.value = taking = random.random() >= pace.stall
+            self.out_ready.value = taking = next(sink)
             if offering and ready:
                 sent, offering, quiet = sent + 1, False, 0
             if taking and self.out_valid.value:
