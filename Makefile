@@ -76,11 +76,11 @@ clean: ## remove build/; the tools in .tools/ stay
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-8s %s\n", $$1, $$2 }'
 
-# $ORIGIN is how the library finds the simulators beside it.
+# Binding symbols late would spill registers, and the secrets in them, onto the stack.
 build/lib/libkemcore.so: $(LIBRARY) $(REFERENCE) $(HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(C_OPTIONS) $(CFLAGS) -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@ \
-	  -Wl,-soname,$(@F),-rpath,'$$ORIGIN',--enable-new-dtags -pthread -ldl $(LDFLAGS)
+	  -Wl,-soname,$(@F),-z,now -pthread -ldl $(LDFLAGS)
 
 # The reference with its inner functions exported, for the benches.
 build/lib/libsw_ref.so: $(REFERENCE) $(HEADERS)
@@ -101,11 +101,11 @@ build/bin/%: host/examples/%.c build/lib/libkemcore.so
 	$(CC) $(C_OPTIONS) $(CFLAGS) $< -o $@ -Lbuild/lib -lkemcore -Wl,-rpath,'$$ORIGIN/../lib'
 
 # conda's Verilator would call conda's compiler; a library built with that runs nowhere else.
-build/lib/libkemcore-sim-%.so: rtl/configs/%.f $(RTL) $(wildcard sim/device/*) $(VERILATOR)
+build/lib/libkemcore-sim-%.so: rtl/configs/%.f $(RTL) $(wildcard sim/device/kemcore_sim.*) $(VERILATOR)
 	@mkdir -p $(@D) build/sim
 	@echo "Verilating the $* core"
 	@MAKEFLAGS= verilator --cc --exe --build -j $(JOBS) -O3 --no-assert --quiet --top-module kemcore_top \
 	  -f $< -F rtl/kemcore.f $(abspath sim/device/kemcore_sim.cpp) --Mdir build/sim/$* -o $(abspath $@) \
-	  -CFLAGS '-fPIC -fvisibility=hidden' -LDFLAGS -shared \
+	  -CFLAGS '-fPIC -fvisibility=hidden' -LDFLAGS '-shared -Wl,-z,now' \
 	  -MAKEFLAGS 'CXX=$(CXX) LINK=$(CXX) AR=$(AR) OPT_FAST=-O2' >build/sim/$*.log
 	@touch $@

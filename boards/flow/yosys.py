@@ -72,7 +72,7 @@ def synthesise(
         *(f"setattr -mod -set keep_hierarchy 1 {module}$*" for module in apart),
         f"{family.command} -top {top}",
         "check -assert",
-        f"write_json {folder}/netlist.json",
+        f'write_json "{folder}/netlist.json"',
     ]
     log = folder / "yosys.log"
     subprocess.run(["yosys", "-q", "-l", log, "-p", "; ".join(script)], cwd=ROOT, check=True)

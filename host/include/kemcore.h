@@ -2,7 +2,8 @@
 //
 // Inputs must have exactly the length that their parameter set gives; outputs need at least that
 // much room, and must not overlap inputs. A call that fails returns no part of a result: what it
-// had written is zeroed. Threads may share a device, and take turns on it.
+// had written is zeroed. Threads may share a device, and take turns on it. The child of a fork made
+// while other threads ran must leave that device alone, and open its own.
 #ifndef KEMCORE_H
 #define KEMCORE_H
 
@@ -143,7 +144,8 @@ typedef struct {
   uint8_t token[16];
 } kemcore_key;
 
-// Each takes a free slot, or gives KEMCORE_ERROR_SLOTS_FULL. On any error the slot stays free.
+// Each takes a free slot, or gives KEMCORE_ERROR_SLOTS_FULL. After any error *key names no key
+// and the slot is free; if the link is down, kemcore_close tries again to free it.
 KEMCORE_CHECKED kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set,
                                                const uint8_t *ek, size_t ek_length,
                                                kemcore_key *key);

@@ -59,7 +59,7 @@ void kemcore_close(kemcore_device *device) {
   for (unsigned slot = 0; slot < device->slots; slot++) {
     // A forked child inherits the handles, but the keys stay its parent's.
     if (device->loaded[slot].owner != getpid()) continue;
-    if (kemcore_erase(device, &device->loaded[slot].key) != KEMCORE_OK) break;  // the link is down
+    if (kemcore_erase(device, &device->loaded[slot].key) == KEMCORE_ERROR_NO_ANSWER) break;
   }
   if (device->link) device->link->close(device->link);
   pthread_mutex_destroy(&device->lock);

@@ -4,6 +4,12 @@
 #include "device.h"
 #include "secret.h"
 
+// After a failed load, a handle must not go on naming the key that it had before.
+static kemcore_key *cleared(kemcore_key *key) {
+  if (key) *key = (kemcore_key){0};
+  return key;
+}
+
 static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
   protocol_info info;
   const kemcore_status status =
@@ -14,7 +20,7 @@ static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
   return *slot < device->slots ? KEMCORE_OK : KEMCORE_ERROR_SLOTS_FULL;
 }
 
-// `r` leaves its first part free for the token. *out is written only on success.
+// `r` leaves its first part free for the token.
 static kemcore_status load(kemcore_device *device, kemcore_set set, request r, kemcore_key *out) {
   kemcore_key key = {.set = set};
   kemcore_status status = request_random(key.token, sizeof key.token);
@@ -25,9 +31,11 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request r, k
     r.slot = key.slot;
     status = request_send(device, &r);
     if (status != KEMCORE_ERROR_SLOTS_FULL) {
-      // Noted after an error too: if only the answer was lost, the key is there.
-      device->loaded[key.slot].owner = getpid();
-      device->loaded[key.slot].key = key;
+      // If only the answer was lost, the key is there: erase it now, or else on closing.
+      if (status == KEMCORE_OK || kemcore_erase(device, &key) != KEMCORE_OK) {
+        device->loaded[key.slot].owner = getpid();
+        device->loaded[key.slot].key = key;
+      }
       break;
     }
     key.slot++;  // another process was quicker
@@ -44,7 +52,7 @@ kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set, const ui
                                size_t ek_length, kemcore_key *key) {
   const mlkem_params *p = request_set(set);
 
-  if (!device || !ek || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!cleared(key) || !device || !ek) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
   return load(device, set, (request){OP_LOAD_EK, p, .in[1] = {ek, ek_length}}, key);
@@ -54,7 +62,7 @@ kemcore_status kemcore_load_dk(kemcore_device *device, kemcore_set set, const ui
                                size_t dk_length, kemcore_key *key) {
   const mlkem_params *p = request_set(set);
 
-  if (!device || !dk || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!cleared(key) || !device || !dk) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (dk_length != p->dk_bytes) return KEMCORE_ERROR_DK_LENGTH;
   return load(device, set, (request){OP_LOAD_DK, p, .in[1] = {dk, dk_length}}, key);
@@ -65,7 +73,7 @@ kemcore_status kemcore_load_seed(kemcore_device *device, kemcore_set set,
                                  size_t ek_room, kemcore_key *key) {
   const mlkem_params *p = request_set(set);
 
-  if (!device || !seed || !ek || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!cleared(key) || !device || !seed || !ek) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (ek_room < p->ek_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
   return load(
@@ -78,6 +86,8 @@ kemcore_status kemcore_keygen_resident(kemcore_device *device, kemcore_set set, 
                                        size_t ek_room, kemcore_key *key) {
   uint8_t seed[KEMCORE_SEED_BYTES];
   kemcore_status status = request_random(seed, sizeof seed);
+
+  cleared(key);
 
   if (status == KEMCORE_OK) status = kemcore_load_seed(device, set, seed, ek, ek_room, key);
   secret_wipe(seed, sizeof seed);

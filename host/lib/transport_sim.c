@@ -1,6 +1,10 @@
 // The Verilated RTL, loaded on demand so that libkemcore itself needs nothing but libc.
+#define _GNU_SOURCE  // dladdr
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kemcore_sim.h"
 #include "protocol.h"
@@ -31,9 +35,19 @@ static void close_sim(transport *self) {
   free(sim);
 }
 
+// Never unloaded: Verilator's runtime has destructors that run when each thread ends.
+static void *load_beside_libkemcore(const char *library) {
+  static const char ANCHOR = 0;
+  char own[PATH_MAX], path[PATH_MAX + NAME_MAX];
+  Dl_info info;
+
+  if (!dladdr(&ANCHOR, &info) || !realpath(info.dli_fname, own)) return NULL;
+  snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(own, '/') - own), own, library);
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 kemcore_status transport_open_sim(transport **out, const char *library) {
-  // Never unloaded: Verilator's runtime has destructors that run when each thread ends.
-  void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+  void *handle = load_beside_libkemcore(library);
   const kemcore_sim_interface *calls = handle ? dlsym(handle, KEMCORE_SIM_SYMBOL) : NULL;
   if (!calls) return KEMCORE_ERROR_NO_SIMULATOR;
 

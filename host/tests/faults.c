@@ -20,11 +20,19 @@
 static const kemcore_set SET = KEMCORE_ML_KEM_768;
 static uint8_t ek[1184], dk[2400], c[1088], secret[32];
 
-typedef enum { NONE, LINK_BREAKS, CUT_SHORT, WRONG_TAG, WRONG_VERSION, SLOTS_LOOK_FREE } fault;
+typedef enum {
+  NONE,
+  LINK_BREAKS,
+  CUT_SHORT,
+  WRONG_TAG,
+  LINK_IS_DOWN,
+  WRONG_VERSION,
+  SLOTS_LOOK_FREE
+} fault;
 
 static fault injected;
 static int random_fails;
-static uint8_t last_random[KEMCORE_SEED_BYTES];
+static uint8_t last_seed[64], last_m[32], last_token[16];
 static transport *shared_core;  // outlives each device, as a board does
 static int *erases;             // shared with forked children
 
@@ -33,13 +41,15 @@ kemcore_status __real_transport_open_cpu(transport **out);
 
 int __wrap_getentropy(void *bytes, size_t length) {
   if (random_fails || __real_getentropy(bytes, length) != 0) return -1;
-  for (size_t i = 0; i < length; i++) last_random[i] = ((volatile uint8_t *)bytes)[i];
+  uint8_t *last = length == 64 ? last_seed : length == 32 ? last_m : last_token;
+  for (size_t i = 0; i < length; i++) last[i] = ((volatile uint8_t *)bytes)[i];
   return 0;
 }
 
 static kemcore_status exchange(transport *self, const request_part in[PACKET_PARTS],
                                const response_part out[PACKET_PARTS], size_t *received) {
   const uint8_t opcode = ((const protocol_request_header *)in[0].bytes)->opcode;
+  if (injected == LINK_IS_DOWN && opcode == OP_ERASE) return KEMCORE_ERROR_NO_ANSWER;
   const kemcore_status status = shared_core->exchange(shared_core, in, out, received);
 
   (void)self;
@@ -53,7 +63,7 @@ static kemcore_status exchange(transport *self, const request_part in[PACKET_PAR
   }
   if (injected == CUT_SHORT) *received -= 8;
   if (injected == WRONG_TAG) ((protocol_response_header *)out[0].bytes)->tag[3] ^= 1;
-  return injected == LINK_BREAKS ? KEMCORE_ERROR_NO_ANSWER : status;
+  return injected == LINK_BREAKS || injected == LINK_IS_DOWN ? KEMCORE_ERROR_NO_ANSWER : status;
 }
 
 static void leave_open(transport *self) { (void)self; }
@@ -106,6 +116,9 @@ static void broken_link(kemcore_device *device) {
     CHECK(all_zero(secret, sizeof secret) && all_zero(c, sizeof c));
     CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == error);
     CHECK(all_zero(dk, sizeof dk) && all_zero(ek, sizeof ek));
+    kemcore_key key = {SET, 0, {1}};
+    CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &key) == error);
+    CHECK(slots_in_use(device) == 0 && all_zero(key.token, sizeof key.token));
   }
 }
 
@@ -156,7 +169,7 @@ static void close_frees_own_slots(kemcore_device *device) {
   const kemcore_key kept = generate(device), freed = generate(other);
   kemcore_key unanswered;
 
-  injected = LINK_BREAKS;
+  injected = LINK_IS_DOWN;
   CHECK(kemcore_load_ek(other, SET, ek, sizeof ek, &unanswered) == KEMCORE_ERROR_NO_ANSWER);
   injected = NONE;
   CHECK(slots_in_use(device) == 3);
@@ -219,19 +232,37 @@ static void nothing_left_on_the_stack(kemcore_device *device) {
     const fault saved = injected;
 
     CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == status);
-    CHECK(!on_stack(last_random, 64));
+    CHECK(!on_stack(last_seed, 64));
     injected = NONE;
     CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_OK);
     CHECK(!on_stack(dk, 1152));
     CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, expected) == KEMCORE_OK);
-    CHECK(!on_stack(last_random, 32) && !on_stack(expected, 32));
+    CHECK(!on_stack(last_m, 32) && !on_stack(expected, 32));
     injected = saved;
     CHECK(kemcore_decaps(device, SET, dk, sizeof dk, c, sizeof c, secret) == status);
-    CHECK(!on_stack(last_random, 32) && !on_stack(expected, 32));
+    CHECK(!on_stack(last_m, 32) && !on_stack(expected, 32));
     CHECK(!on_stack(dk, 1152) && !on_stack(dk + sizeof dk - 32, 32));
   }
   leave_on_stack(expected);
   CHECK(on_stack(expected, 8));
+}
+
+static void nothing_of_a_resident_key_on_the_stack(kemcore_device *device) {
+  static kemcore_key key, other;
+
+  CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_OK);
+  CHECK(kemcore_load_dk(device, SET, dk, sizeof dk, &key) == KEMCORE_OK);
+  CHECK(!on_stack(dk, 1152) && !on_stack(last_token, 16));
+  for (injected = NONE; injected <= LINK_BREAKS; injected++) {
+    const kemcore_status status = injected ? KEMCORE_ERROR_NO_ANSWER : KEMCORE_OK;
+
+    CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &other) == status);
+    CHECK(!on_stack(last_seed, 64) && !on_stack(last_token, 16));
+    CHECK(kemcore_encaps_resident(device, &key, c, sizeof c, secret) == status);
+    CHECK(!on_stack(last_m, 32) && !on_stack(key.token, 16));
+    CHECK(kemcore_decaps_resident(device, &key, c, sizeof c, secret) == status);
+    CHECK(!on_stack(last_m, 32) && !on_stack(dk, 1152) && !on_stack(key.token, 16));
+  }
 }
 
 int main(int argc, char **argv) {
@@ -243,9 +274,15 @@ int main(int argc, char **argv) {
     const char *name;
     void (*run)(kemcore_device *);
   } CASES[] = {
-      CASE(broken_link),     CASE(failing_generator),         CASE(bad_arguments),
-      CASE(wrong_version),   CASE(close_frees_own_slots),     CASE(forked_child_frees_only_its_own),
-      CASE(race_for_a_slot), CASE(nothing_left_on_the_stack),
+      CASE(broken_link),
+      CASE(failing_generator),
+      CASE(bad_arguments),
+      CASE(wrong_version),
+      CASE(close_frees_own_slots),
+      CASE(forked_child_frees_only_its_own),
+      CASE(race_for_a_slot),
+      CASE(nothing_left_on_the_stack),
+      CASE(nothing_of_a_resident_key_on_the_stack),
   };
 
   erases = mmap(NULL, sizeof *erases, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

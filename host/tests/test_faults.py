@@ -31,7 +31,16 @@ def test_injected_fault(faults, case):
     assert result.returncode == 0, result.stderr
 
 
-def test_the_self_test_catches_a_comparator_stuck_at_equal(command, tmp_path):
+@pytest.fixture
+def without_simulators(tmp_path):
+    """Runs a copy of the command and the library. The library lies in build/python/kemcore."""
+    for folder in ("build/bin", "build/python"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    line = [tmp_path / "build/bin/kemcore", "selftest", "--device"]
+    return lambda name: subprocess.run([*line, name], capture_output=True, text=True)
+
+
+def test_the_self_test_catches_a_comparator_stuck_at_equal(without_simulators, tmp_path):
     for folder in ("rtl", "sim/device", "tools"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     mover = tmp_path / "rtl/control/kemcore_mover.sv"
@@ -41,20 +50,14 @@ def test_the_self_test_catches_a_comparator_stuck_at_equal(command, tmp_path):
     # The Verilator on PATH serves, so the Makefile is told that there is none to install.
     build = ["make", "-f", ROOT / "Makefile", "VERILATOR=", "build/lib/libkemcore-sim-fast.so"]
     subprocess.run(build, cwd=tmp_path, check=True, env={**os.environ, "MAKEFLAGS": ""})
+    shutil.copy(tmp_path / build[-1], tmp_path / "build/python/kemcore")
 
-    result = command("selftest", "--device", "sim", LD_LIBRARY_PATH=str(tmp_path / "build/lib"))
+    result = without_simulators("sim")
     assert (result.returncode, result.stdout) == (1, "")
     assert "failed its known-answer self-test" in result.stderr
 
 
-def test_without_its_simulator_sim_is_an_error_and_not_the_cpu(tmp_path):
-    for folder in ("bin", "python"):
-        shutil.copytree(ROOT / "build" / folder, tmp_path / folder)
-    results = {
-        name: subprocess.run(
-            [tmp_path / "bin/kemcore", "info", "--device", name], capture_output=True, text=True
-        )
-        for name in ("sim", "cpu")
-    }
-    assert (results["cpu"].returncode, results["sim"].returncode) == (0, 1)
-    assert "the simulator's library cannot be loaded" in results["sim"].stderr
+def test_without_its_simulator_sim_is_an_error_and_not_the_cpu(without_simulators):
+    cpu, sim = without_simulators("cpu"), without_simulators("sim")
+    assert (cpu.returncode, sim.returncode) == (0, 1)
+    assert "the simulator's library cannot be loaded" in sim.stderr

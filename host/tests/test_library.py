@@ -170,6 +170,8 @@ def test_exports_the_header_and_needs_only_libc(program):
     assert exported == set(re.findall(r"\b(kemcore_\w+)\(", HEADER))
     # Before glibc 2.34, threads and dlopen were parts of libc in files of their own.
     assert set(re.findall(r"NEEDED\s+(\w+)", listing)) - {"libpthread", "libdl"} == {"libc"}
+    flags = re.search(r"FLAGS_1\s+(0x\w+)", listing)
+    assert flags and int(flags[1], 16) & 1, "late binding leaves secrets on the stack"
 
 
 def test_the_cpu_has_no_cycle_count():

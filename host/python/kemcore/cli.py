@@ -105,7 +105,11 @@ def main() -> int:
     try:
         with Device(name) as device:
             arguments.run(device, arguments)
+        sys.stdout.close()
     except KemcoreError as error:
         print(f"kemcore: {name}: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"kemcore: {error}", file=sys.stderr)
         return 1
     return 0

@@ -100,7 +100,7 @@ def _raise_on_error(status: int, *_: Any) -> int:
 @functools.cache
 def load() -> ctypes.CDLL:
     """libkemcore, with every call that returns a status raising KemcoreError on failure."""
-    library = ctypes.CDLL(str(Path(__file__).with_name("libkemcore.so").resolve()))
+    library = ctypes.CDLL(str(Path(__file__).with_name("libkemcore.so")))
     for name, arguments in _CHECKED_CALLS.items():
         function = getattr(library, f"kemcore_{name}")
         function.argtypes, function.errcheck = arguments, _raise_on_error
