@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from boards.flow import nextpnr
-from boards.flow.yosys import CONFIGS, ECP5, ROOT, XC7, Area, synthesise
+from boards.flow.yosys import CONFIGS, ECP5, ECP5_FOR_ROUTING, ROOT, XC7, Area, synthesise
 
 BUILD = ROOT / "build/synthesis"
 
@@ -60,7 +60,8 @@ def area(config: str) -> bool:
 def route(name: str, seed: int) -> bool:
     part, folder = nextpnr.PARTS[name], BUILD / f"route-{name}-{seed}"
     print(f"Routing takes about ten minutes; the logs are in {folder}", file=sys.stderr)
-    synthesise(ECP5, part.config, folder, "kemcore_harness", ["boards/kemcore_harness.sv"])
+    harness = "kemcore_harness"
+    synthesise(ECP5_FOR_ROUTING, part.config, folder, harness, [f"boards/{harness}.sv"])
     fmax, used = nextpnr.route(part, folder, seed)
     print(
         f"{part.config} on {part.name}, seed {seed}: {fmax:.1f} MHz routed, {part.clock_mhz} needed"

@@ -43,6 +43,12 @@ ECP5 = Family(
     dsps={"MULT18X18D": 1},
     brams={"DP16KD": 1},
 )
+# Yosys tells ABC that a wire takes 0.3 ns, so ABC saves area with long chains of LUTs. Routed wires
+# take about 0.9 ns. This is Yosys's own script with that figure; a comma stands for a space.
+ECP5_FOR_ROUTING = ECP5._replace(
+    command='scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-f,-r;&ps;&if,-W,900,-v;&mfs"; '
+    + ECP5.command
+)
 XC7 = Family(
     "7-series",
     "synth_xilinx -family xc7 -flatten",

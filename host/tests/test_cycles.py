@@ -1,0 +1,44 @@
+"""The cycle counts in docs/performance.md are the core's, and are within its targets."""
+
+import json
+import re
+
+import pytest
+
+from kemcore.cycles import OPERATIONS
+from sw_ref.tests.reference import ROOT
+
+FAST_TARGETS = {
+    "ML-KEM-512": (1000, 1150, 1600, 900, 1450),
+    "ML-KEM-768": (1600, 1800, 2400, 1300, 1900),
+    "ML-KEM-1024": (2500, 2750, 3600, 1850, 2600),
+}
+
+
+def counts(text):
+    return [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", text)]
+
+
+def documented(config):
+    page = (ROOT / "docs/performance.md").read_text()
+    rows = re.findall(rf"^\| `{config}` \| (ML-KEM-\d+) \|(.*)", page, re.M)
+    return {label: counts(row) for label, row in rows}
+
+
+@pytest.mark.parametrize(
+    ("device", "config", "factor"), [("sim", "fast", 1), ("sim:compact", "compact", 2)]
+)
+def test_cycles(command, device, config, factor):
+    medians = json.loads(command("cycles", "--json", "--device", device).stdout)
+    assert medians == {
+        label: dict(zip(OPERATIONS, row, strict=True)) for label, row in documented(config).items()
+    }
+    for label, targets in FAST_TARGETS.items():
+        for operation, target in zip(OPERATIONS, targets, strict=True):
+            assert medians[label][operation] <= factor * target, (label, operation)
+
+
+def test_the_table_and_the_readme_agree_with_the_docs(command):
+    for text in (command("cycles").stdout, (ROOT / "README.md").read_text()):
+        rows = re.findall(r"^(?:\| )?(ML-KEM-\d+)([ |\d,]+)$", text, re.M)
+        assert {label: counts(row) for label, row in rows} == documented("fast")
