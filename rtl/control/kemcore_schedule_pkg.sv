@@ -270,7 +270,7 @@ package kemcore_schedule_pkg;
   endfunction
 
   // Every request that fails ends here. What it gave as a ciphertext may have been a key instead.
-  function automatic program_t refuse(program_t p);
+  function automatic program_t decline(program_t p);
     p = respond(p, 1'b1);
     p = move(p, lanes_from(FromZeros, CiphertextLanes) | to_ram(C1));
     return control(p, Finish);
@@ -304,7 +304,7 @@ package kemcore_schedule_pkg;
     program_t p = '0;
     if (k > (takes_set(opcode) ? MaxK : 2)) return p;
     case (opcode)
-      OpRefuse: return refuse(p);
+      OpRefuse: return decline(p);
       OpInfo: p = move(respond(p), lanes_from(FromInfo, InfoLanes) | to_response(1'b1));
       OpKeygen, OpLoadSeed: p = ml_kem_keygen(p, k, opcode == OpLoadSeed);
       OpEncaps, OpEncapsResident: p = ml_kem_encaps(p, k, opcode == OpEncapsResident);
