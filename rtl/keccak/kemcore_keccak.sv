@@ -49,8 +49,9 @@ module kemcore_keccak
     logic [TagBits-1:0] tag;
   } digest_t;
 
-  // These four steer all 1,600 bits, so each is decided a cycle ahead and comes from a register.
-  logic absorb_d, absorb_q, clear_d, clear_q, permute_d, permute_q, change_q;
+  // These steer all 1,600 bits, so each is decided a cycle ahead and comes from a register.
+  logic absorb_d, absorb_q, clear_d, clear_q, permute_d, permute_q;
+  logic change_q, change_capacity_q;
 
   state_t state_q, after_round;
   logic [4:0] round_q;  // the round after the one in progress
@@ -64,8 +65,8 @@ module kemcore_keccak
   block_t block;
   logic block_full, block_last, absorb_idle, squeeze_free, squeeze_idle, claim;
 
-  assign resting = !(absorb_q && !clear_q) && (!permute_q || last_round_q);
-  assign absorb_d = resting && !squeezing_q && block_full && !absorb_q;
+  assign resting = !absorb_q && (!permute_q || last_round_q);
+  assign absorb_d = resting && !squeezing_q && block_full;
   assign claim = resting && squeezing_q && decided_q && squeeze_free;
   assign clear_d = claim && final_q;
   assign permute_d = !resting || (claim && !final_q);
@@ -74,15 +75,15 @@ module kemcore_keccak
     absorb_q <= absorb_d;
     clear_q <= clear_d;
     permute_q <= permute_d;
-    change_q <= absorb_d || permute_d;
+    change_q <= absorb_d || permute_d || clear_d;
+    change_capacity_q <= permute_d || clear_d;
     round_q <= permute_d && round_q != 5'(Rounds - 1) ? round_q + 1'b1 : '0;
     last_round_q <= round_q == 5'(Rounds - 1);
     iota_q <= Iota[round_q];
     peek_o <= last_round_q && squeezing_q && unbounded_q;
-    // Reset absorbs and clears at once, which empties both the block and the state.
     if (rst_i) begin
-      absorb_q <= 1'b1;
-      clear_q <= 1'b1;
+      absorb_q <= 1'b0;
+      {clear_q, change_q, change_capacity_q} <= '1;
       permute_q <= 1'b0;
       round_q <= '0;
       last_round_q <= 1'b0;
@@ -119,11 +120,18 @@ module kemcore_keccak
       .state_o(after_round)
   );
 
+  // Nothing as wide as a block is cleared by the flip-flops' own reset. An ECP5 tile has only one
+  // such signal, and the three blocks could then share no tile, which makes them hard to route.
+  state_t next_state;
+
+  always_comb begin
+    next_state = after_round & {1600{!clear_q}};
+    if (absorb_q) next_state[MaxRate-1:0] = peek_block_o ^ block;
+  end
+
   always_ff @(posedge clk_i) begin
-    if (change_q)
-      state_q[MaxRate-1:0] <= absorb_q ? peek_block_o ^ block : after_round[MaxRate-1:0];
-    if (permute_q) state_q[24:MaxRate] <= after_round[24:MaxRate];
-    if (clear_q) state_q <= '0;
+    if (change_q) state_q[MaxRate-1:0] <= next_state[MaxRate-1:0];
+    if (change_capacity_q) state_q[24:MaxRate] <= next_state[24:MaxRate];
   end
 
   assign peek_block_o = state_q[MaxRate-1:0];
@@ -137,11 +145,12 @@ module kemcore_keccak
       .in_hash_i,
       .in_last_i,
       .in_bytes_i,
-      .full_o (block_full),
-      .last_o (block_last),
+      .full_o(block_full),
+      .last_o(block_last),
       .block_o(block),
-      .take_i (absorb_q),
-      .idle_o (absorb_idle)
+      .will_take_i(absorb_d),
+      .take_i(absorb_q),
+      .idle_o(absorb_idle)
   );
 
   kemcore_keccak_squeeze #(

@@ -1,7 +1,7 @@
 // Gathers and pads one block of a message while the permutation works on the block before.
 //
-// full_o rises one cycle before block_o is complete, which is when take_i can answer it at the
-// earliest. take_i leaves the block zero.
+// full_o rises one cycle before block_o is complete, so will_take_i may answer it at once.
+// Taking the block, like reset, leaves it zero.
 module kemcore_keccak_absorb
   import kemcore_pkg::*;
   import kemcore_keccak_pkg::*;
@@ -16,10 +16,11 @@ module kemcore_keccak_absorb
     input  logic        in_last_i,
     input  logic  [2:0] in_bytes_i,
 
-    output logic   full_o,
-    output logic   last_o,
+    output logic full_o,
+    output logic last_o,
     output block_t block_o,
-    input  logic   take_i,   // also high after reset
+    input logic will_take_i,
+    input logic take_i,  // the cycle after will_take_i
 
     output logic idle_o
 );
@@ -30,7 +31,7 @@ module kemcore_keccak_absorb
   logic accept;
 
   assign in_ready_o = !full_o;
-  assign accept = in_valid_i && in_ready_o;
+  assign accept = in_valid_i && in_ready_o && !rst_i;
 
   always_comb begin
     padded = in_lane_i;
@@ -49,9 +50,10 @@ module kemcore_keccak_absorb
   end
 
   always_ff @(posedge clk_i) begin
-    lane_q  <= padded;
+    lane_q  <= accept ? padded : '0;
     write_q <= accept ? next_q : '0;
     close_q <= accept && in_last_i ? block_end : '0;
+    if (will_take_i || rst_i) write_q <= '1;
     if (accept) begin
       next_q <= next_q << 1;
       full_o <= in_last_i || (next_q & block_end) != '0;
@@ -59,7 +61,7 @@ module kemcore_keccak_absorb
     end
     if (take_i || rst_i) begin
       next_q <= 1;
-      full_o <= rst_i;
+      full_o <= 1'b0;
       last_o <= 1'b0;
     end
   end
@@ -68,7 +70,7 @@ module kemcore_keccak_absorb
     always_ff @(posedge clk_i) begin
       if (write_q[i]) block_o[i] <= lane_q;
       if (close_q[i]) block_o[i][63] <= 1'b1;
-      if (take_i) block_o[i] <= '0;
+
     end
   end
 

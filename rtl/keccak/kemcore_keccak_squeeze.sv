@@ -1,6 +1,7 @@
 // Holds one block of output and hands it out a lane at a time, while the permutation goes on.
 //
-// claim_i, allowed while free_o, copies block_i in the cycle after. The copy is zeroed once sent.
+// claim_i, allowed while free_o, keeps the block_i of the cycle after. While free the copy
+// follows block_i, so it is wiped when that is.
 module kemcore_keccak_squeeze
   import kemcore_pkg::*;
   import kemcore_keccak_pkg::*;
@@ -30,7 +31,7 @@ module kemcore_keccak_squeeze
   logic [MaxRate-1:0] pick_q;  // one-hot
   logic [4:0] left_q;
   logic [TagBits-1:0] tag_q;
-  logic copy_q, wipe_q, sending_q, ending_q, last_q, advance;
+  logic copy_q, follow_q, sending_q, ending_q, last_q, advance;
 
   // The block is spread over the whole permutation's area, so picking a lane takes two cycles.
   lane_t thirds_d[3], thirds_q[3];
@@ -53,13 +54,12 @@ module kemcore_keccak_squeeze
   end
 
   always_ff @(posedge clk_i) begin
-    if (copy_q) block_q <= block_i;
-    if (wipe_q) block_q <= '0;
+    if (follow_q) block_q <= block_i;
   end
 
   always_ff @(posedge clk_i) begin
-    copy_q <= claim_i;
-    wipe_q <= free_o && !claim_i;
+    copy_q   <= claim_i;
+    follow_q <= free_o;
     if (free_o) begin
       free_o <= !claim_i;
       left_q <= lanes_i;

@@ -27,7 +27,7 @@ def _probes(dut: Any) -> dict[str, Callable[[], Any]]:
     return {
         "request": all_high(dut.s_axis_tvalid_i, dut.s_axis_tready_o),
         "mover": all_high(dut.u_mover.take),
-        "Keccak": all_high(hashes.u_keccak.change_q),
+        "Keccak": all_high(hashes.u_keccak.permute_q),
         "SampleNTT": all_high(hashes.sampled_valid, hashes.matrix_room),
         "SamplePolyCBD": all_high(dut.noise_valid, dut.noise_ready),
         "decoder": all_high(polys.u_decoder.valid, polys.u_decoder.advance),
