@@ -59,7 +59,7 @@ def area(config: str) -> bool:
 
 def route(name: str, seed: int) -> bool:
     part, folder = nextpnr.PARTS[name], BUILD / f"route-{name}-{seed}"
-    print(f"Routing takes about ten minutes; the logs are in {folder}", file=sys.stderr)
+    print(f"Routing takes up to a quarter of an hour; the logs are in {folder}", file=sys.stderr)
     harness = "kemcore_harness"
     synthesise(ECP5_FOR_ROUTING, part.config, folder, harness, [f"boards/{harness}.sv"])
     fmax, used = nextpnr.route(part, folder, seed)
