@@ -9,7 +9,11 @@ from cocotb_tools.runner import get_runner
 
 from sw_ref.tests.reference import ROOT
 
-RTL = [ROOT / "rtl" / name for name in (ROOT / "rtl/kemcore.f").read_text().split()]
+RTL = [
+    ROOT / "rtl" / name
+    for files in ("kemcore.f", "links.f")
+    for name in (ROOT / "rtl" / files).read_text().split()
+]
 CONFIGS = {
     path.stem: dict(re.findall(r"-G(\w+)=(\d+)", path.read_text()))
     for path in sorted((ROOT / "rtl/configs").glob("*.f"), reverse=True)
@@ -43,6 +47,8 @@ BENCHES = {
     "multiply_ntts": Bench("ntt.bench_multiply_ntts", fixed=TAGGED),
     "encoder": Bench("codec.bench_encoder", fixed=(("Depth", 32),)),
     "decoder": Bench("codec.bench_decoder", fixed=TAGGED),
+    "uart": Bench("links.bench_uart", ()),
+    "link": Bench("links.bench_link", (), (("QuietCycles", 200),)),
 }
 
 

@@ -1,0 +1,253 @@
+"""The uart transport on a real pty, against the RTL's pins behind `kemcore simulate`."""
+
+import contextlib
+import json
+import os
+import select
+import signal
+import subprocess
+import termios
+import threading
+import tty
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from bench.frames import request_frame, response_frame
+from bench.model import Model, Op, decaps_payload, packet
+from host.tests.errors import fails_with
+from kemcore.device import Device, ParameterSet
+from kemcore.library import Status
+from sw_ref.tests.reference import ROOT, SETS
+
+ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
+
+
+@pytest.fixture
+def simulator():
+    with subprocess.Popen(
+        [ROOT / "build/bin/kemcore", "simulate"], stdout=subprocess.PIPE, text=True
+    ) as process:
+        process.device = process.stdout.readline().strip()
+        yield process
+        process.terminate()
+
+
+@pytest.fixture
+def board(simulator):
+    return simulator.device
+
+
+@contextlib.contextmanager
+def raw_port(board):
+    port = os.open(board.removeprefix("uart:"), os.O_RDWR | os.O_NOCTTY)
+    tty.setraw(port, termios.TCSANOW)
+    yield port
+    os.close(port)
+
+
+def read_exactly(fd, length):
+    data = b""
+    while len(data) < length:
+        assert select.select([fd], [], [], 120)[0], "nothing came"
+        data += os.read(fd, length - len(data))
+    return data
+
+
+@contextlib.contextmanager
+def stand_in(answer):
+    """A pty in its default mode. Yields its device name, and the frames that it has been sent."""
+    board_side, user_side = os.openpty()
+    frames = []
+
+    def serve():
+        with contextlib.suppress(OSError):  # when the port closes
+            while header := read_exactly(board_side, 4):
+                frames.append(
+                    header + read_exactly(board_side, 8 * int.from_bytes(header[2:], "little") + 4)
+                )
+                os.write(board_side, answer(frames[-1][4:-4]))
+
+    (thread := threading.Thread(target=serve)).start()
+    try:
+        yield f"uart:{os.ttyname(user_side)}", frames
+    finally:
+        os.close(user_side)
+        thread.join()
+        os.close(board_side)
+
+
+def test_every_byte_value_crosses_a_port_that_starts_in_default_mode(board):
+    with Device(board) as device:
+        for start in range(0, 256, 32):
+            seed = bytes(32) + bytes(range(start, start + 32))  # z comes back in dk
+            assert device.keygen_from_seed(ALG, seed) == KEM.keygen(seed)
+        assert device.info().keygens >= 8  # one that is sent again counts again
+
+
+def test_nist_vectors(command, vectors, board, tmp_path):
+    """One case of each group, or all with KEMCORE_ALL_VECTORS=1."""
+    cases = None if os.environ.get("KEMCORE_ALL_VECTORS") else 1
+    for folder in sorted((vectors / "acvp").glob("ML-KEM-*")):
+        prompt, expected = (
+            json.loads((folder / f"{name}.json").read_text())
+            for name in ("prompt", "expectedResults")
+        )
+        for group in prompt["testGroups"] + expected["testGroups"]:
+            group["tests"] = group["tests"][:cases]
+        (path := tmp_path / "prompt.json").write_text(json.dumps(prompt))
+        result = command("acvp", "--device", board, path)
+        assert json.loads(result.stdout or "null") == expected, result.stderr
+
+
+def test_after_a_host_that_died(board, rng):
+    ek, dk = KEM.keygen(rng.randbytes(64))
+    secret, c = KEM.encaps(ek, rng.randbytes(32))
+    frame = request_frame(packet(Op.DECAPS, KEM.k, decaps_payload(dk, bytes(len(c)))))
+    keygen = request_frame(packet(Op.KEYGEN, KEM.k, bytes(64)))
+    with Device(board) as device:
+        for left_behind, read in [
+            (frame[:1], 0),
+            (frame[:1000], 0),
+            (frame, 0),
+            (keygen, 100),
+            (b"AT\r\n", 0),
+        ]:
+            with raw_port(board) as port:
+                os.write(port, left_behind)
+                read_exactly(port, read)
+            assert device.decaps(ALG, dk, c) == secret
+
+
+def test_an_answer_is_not_left_for_the_next_user(board):
+    with raw_port(board) as port:
+        os.write(port, request_frame(packet(Op.INFO)))
+        read_exactly(port, 1)
+    for _ in range(100):  # until the simulator has noticed that the port was closed
+        select.select([], [], [], 0.1)
+        with raw_port(board) as port:
+            if not select.select([port], [], [], 0)[0]:
+                return
+    pytest.fail("the answer is still there")
+
+
+def test_processes_and_opens_take_turns_and_keep_their_keys(board, command):
+    def exchange_keys(_):
+        with Device(board) as device:
+            _, key = device.keygen_resident(ALG)
+            secret, c = device.encaps_resident(key)
+            return device.decaps_resident(key, c) == secret
+
+    with ThreadPoolExecutor(3) as pool:
+        other_process = pool.submit(command, "info", "--json", "--device", board)
+        assert all(pool.map(exchange_keys, range(2)))
+        assert other_process.result().returncode == 0
+    with Device(board) as device:
+        info = device.info()
+        assert info.slots_in_use == 0 and info.decapsulations >= 2
+
+
+def test_erase_frees_an_abandoned_slot(board, command):
+    with raw_port(board) as port:
+        os.write(port, request_frame(packet(Op.LOAD_EK, KEM.k, bytes(range(16)) + bytes(800))))
+        assert read_exactly(port, 16) == response_frame(bytes(4) + b"tag!")
+    assert (
+        command("erase", "--all", "--device", board).stdout == "erased all slots; 1 in use before\n"
+    )
+    with raw_port(board) as port:
+        os.write(port, request_frame(packet(Op.INFO)))
+        assert read_exactly(port, 56)[4 + 16 + 3] == 0
+
+
+def test_a_board_that_is_unplugged_gives_an_error(simulator):
+    with Device(simulator.device) as device:
+        simulator.kill()
+        simulator.wait()
+        with fails_with(Status.NO_ANSWER):
+            device.decaps(ALG, KEM.keygen(bytes(64))[1], bytes(KEM.c_bytes))
+
+
+def test_one_round_trip_an_operation_and_eight_bytes_a_frame():
+    model, alg = Model(4, 4), ParameterSet.ML_KEM_768
+    with (
+        stand_in(lambda p: response_frame(model.respond(p))) as (name, frames),
+        Device(name) as device,
+    ):
+        frames.clear()
+        ek, dk = device.keygen(alg)
+        device.decaps(alg, dk, device.encaps(alg, ek)[1])
+    assert [len(frame) - 8 - 8 for frame in frames] == [64, 1184 + 32, 2400 + 1088]
+    assert all(frame == request_frame(frame[4:-4]) for frame in frames)
+
+
+def test_an_answer_to_another_request_is_passed_over():
+    model = Model(4, 4)
+
+    def answer(request):
+        other = request[:4] + bytes(b ^ 1 for b in request[4:8]) + bytes(len(request) - 8)
+        return response_frame(model.respond(other)) + response_frame(model.respond(request))
+
+    with stand_in(answer) as (name, frames), Device(name):  # which passes the self-test
+        assert len(frames) == 1 + 12
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (lambda _: b"", Status.NO_ANSWER),
+        (lambda _: b"\xfe\x80\x00", Status.NOISE),
+        (lambda p: response_frame(Model(4, 4).respond(p), buffer_bytes=1024), Status.BUFFER),
+    ],
+)
+def test_a_port_without_a_fit_device(answer, status):
+    with stand_in(answer) as (name, frames), fails_with(status):
+        Device(name)
+    assert 0 < max(map(len, frames)) <= 1024 + 8
+
+
+def test_names_that_are_no_port(tmp_path):
+    (file := tmp_path / "file").write_text("untouched")
+    for name, status in [
+        ("", Status.NO_PORT),
+        (tmp_path / "absent", Status.NO_PORT),
+        ("x" * 5000, Status.NO_PORT),
+        (file, Status.NOT_A_PORT),
+        ("/dev/null", Status.NOT_A_PORT),
+        *((f"/dev/null@{baud}", Status.BAUD) for baud in ("", "9601", "3000000x", "-1")),
+    ]:
+        with fails_with(status):
+            Device(f"uart:{name}")
+    assert file.read_text() == "untouched"
+
+
+def test_the_baud_rate():
+    model = Model(4, 4)
+    with stand_in(lambda p: response_frame(model.respond(p))) as (name, _):
+        for suffix, speed in [("", termios.B3000000), ("@115200", termios.B115200)]:
+            with Device(name + suffix) as device, raw_port(name) as port:
+                Device(name + "@921600").close()
+                device.info()
+                assert termios.tcgetattr(port)[4:6] == [speed, speed]
+
+
+def test_a_child_forked_in_mid_operation_can_open_the_port():
+    model, asked, forked = Model(4, 4), threading.Event(), threading.Event()
+
+    def answer(request):
+        asked.set()
+        forked.wait()
+        return response_frame(model.respond(request))
+
+    with stand_in(answer) as (name, _), ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(Device, name)
+        asked.wait()
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            try:
+                Device(name).close()
+                os._exit(0)
+            finally:
+                os._exit(1)
+        forked.set()
+        assert os.waitpid(child, 0)[1] == 0
+        opening.result().close()

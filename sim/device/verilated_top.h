@@ -1,0 +1,41 @@
+// A Verilated top with a clock and a reset.
+#ifndef VERILATED_TOP_H
+#define VERILATED_TOP_H
+
+#include "verilated.h"
+
+template <typename Model>
+class VerilatedTop {
+ public:
+  VerilatedTop() : model_(Configure(context_)) {}
+  ~VerilatedTop() { model_.final(); }
+
+  Model *operator->() { return &model_; }
+
+  void Tick() {
+    model_.clk_i = 0;
+    model_.eval();
+    model_.clk_i = 1;
+    model_.eval();
+  }
+
+  void PulseReset() {
+    model_.rst_i = 1;
+    Tick();
+    model_.rst_i = 0;
+  }
+
+ private:
+  // Registers and memories start as junk, so that nothing can come to rely on their first values.
+  static VerilatedContext *Configure(VerilatedContext &context) {
+    context.threads(1);
+    context.randReset(2);
+    context.randSeed(1);
+    return &context;
+  }
+
+  VerilatedContext context_;
+  Model model_;
+};
+
+#endif

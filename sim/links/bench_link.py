@@ -1,0 +1,160 @@
+"""kemcore_link between a host and a stand-in core, which answers with a request's first lanes."""
+
+import random
+
+import cocotb
+from cocotb.clock import Clock
+
+from bench.core import beats_of
+from bench.frames import BUFFER_BYTES, REFUSAL, request_frame, response_frame
+from bench.state import snapshot
+from sw_ref.tests.cases import with_bit_flipped
+
+QUIET = 200
+
+
+def answer(packet):
+    return bytes(byte ^ 0xFF for byte in packet[:3176])
+
+
+class Link:
+    def __init__(self, dut):
+        self.dut, self.edge, self.stall = dut, dut.clk_i.falling_edge, 0.3
+        self.requests, self.sent = [], bytearray()  # that reached the core, and the host
+
+    @classmethod
+    async def start(cls, dut):
+        link = cls(dut)
+        dut.rst_i.value, dut.rx_valid_i.value, dut.response_valid_i.value = 1, 0, 0
+        Clock(dut.clk_i, 10, "ns").start()
+        await link.reset()
+        return link
+
+    async def reset(self):
+        if hasattr(self, "task"):
+            self.task.cancel()
+        self.dut.rst_i.value, self.dut.response_valid_i.value = 1, 0
+        await self.dut.clk_i.rising_edge
+        await self.edge
+        self.dut.rst_i.value = 0
+        self.task = cocotb.start_soon(self._core_and_host())
+        await self.pause(3)
+
+    async def _core_and_host(self):
+        dut, request, response = self.dut, b"", []
+        while True:
+            taking, reading = random.random() >= self.stall, random.random() >= self.stall
+            dut.request_ready_i.value, dut.tx_ready_i.value = taking, reading
+            dut.response_valid_i.value = bool(response)
+            dut.response_data_i.value, dut.response_last_i.value = (response or [(0, 0)])[0]
+            if response and dut.response_ready_o.value:
+                response.pop(0)
+            if taking and dut.request_valid_o.value:
+                request += int(dut.request_data_o.value).to_bytes(8, "little")
+                if dut.request_last_o.value:
+                    self.requests.append(request)
+                    request, response = b"", beats_of(answer(request))
+            if reading and dut.tx_valid_o.value:
+                self.sent.append(int(dut.tx_byte_o.value))
+            await self.edge
+
+    async def pause(self, cycles):
+        for _ in range(cycles):
+            await self.edge
+
+    async def write(self, data, gap=0):
+        for byte in data:
+            self.dut.rx_valid_i.value, self.dut.rx_byte_i.value = 1, byte
+            await self.edge
+            self.dut.rx_valid_i.value, self.dut.rx_byte_i.value = 0, 0
+            await self.pause(gap)
+
+    async def settle(self):
+        """Returns, and forgets, what reached the core and the host."""
+        seen = None
+        while seen != len(self.sent):
+            seen = len(self.sent)
+            await self.pause(QUIET + 50)
+        result = self.requests, bytes(self.sent)
+        self.requests, self.sent = [], bytearray()
+        return result
+
+    async def expect(self, *packets, then=b""):
+        frames = b"".join(response_frame(answer(packet)) for packet in packets) + then
+        for _ in range(2 * len(frames) + 2000):
+            if len(self.sent) < len(frames):
+                await self.edge
+        assert await self.settle() == (list(packets), frames)
+
+
+@cocotb.test
+async def frames_back_to_back_and_between_filler(dut):
+    link = await Link.start(dut)
+    packets = [random.randbytes(8 * lanes) for lanes in (1, 2, 255, 256, 1, 257, 3)]
+    await link.write(b"".join(request_frame(p) + bytes(random.randrange(2)) for p in packets))
+    await link.expect(*packets)
+    await link.write(request_frame(packets[1]), gap=QUIET - 5)
+    await link.expect(packets[1])
+
+
+@cocotb.test
+async def a_damaged_request_never_reaches_the_core(dut):
+    link = await Link.start(dut)
+    packet = b"\x01" + random.randbytes(15)
+    good = request_frame(packet)
+    damaged = [with_bit_flipped(good, bit) for bit in range(8 * len(good))]
+    damaged += [good[:i] + good[i + 1 :] for i in range(len(good))]
+    damaged += [good[: i + 1] + good[i:] for i in range(len(good) - 1)]
+    damaged += [good[:i] for i in range(1, len(good))]
+    damaged += [request_frame(b""), b"AT\r\n", b"\x01" + good, b"\x01" + bytes(2 * QUIET) + good]
+    for frame in damaged:
+        await link.write(frame)
+        assert await link.settle() == ([], REFUSAL), frame.hex()
+    await link.write(good)
+    await link.expect(packet)
+
+
+@cocotb.test
+async def holds_what_it_reports_and_drops_what_overflows(dut):
+    link = await Link.start(dut)
+    packets = [random.randbytes(length) for length in (4744, BUFFER_BYTES - 4744)]
+    link.stall = 1
+    await link.write(b"".join(map(request_frame, [*packets, random.randbytes(800)])))
+    link.stall = 0
+    await link.expect(*packets, then=REFUSAL)
+
+    link.stall = 1  # more frames than there is room for verdicts
+    packets = [random.randbytes(8) for _ in range(60)]
+    await link.write(b"".join(map(request_frame, packets)))
+    await link.pause(2 * QUIET)
+    link.stall = 0
+    served, sent = await link.settle()
+    assert 16 <= len(served) < 60 and served == packets[: len(served)]
+    assert sent.removesuffix(REFUSAL) == b"".join(response_frame(answer(p)) for p in served)
+    await link.write(request_frame(packets[0]))
+    await link.expect(packets[0])
+
+
+@cocotb.test
+async def nothing_of_a_frame_stays(dut):
+    link = await Link.start(dut)
+    link.stall, runs = 0, []
+    for _ in range(2):
+        await link.reset()
+        runs.append(states := [])
+        for ending in ("whole", "damaged", "abandoned", "reset", "reset while answering"):
+            frame = request_frame(random.randbytes(800))
+            await link.write(
+                {
+                    "damaged": frame[:-1] + bytes([frame[-1] ^ 1]),
+                    "abandoned": frame[:403],
+                    "reset": frame[:403],
+                }.get(ending, frame)
+            )
+            if "reset" in ending:
+                await link.pause(400 if "answering" in ending else 0)
+                await link.reset()
+            await link.pause(1500)
+            states.append(snapshot(dut))
+    for state, other in zip(*runs, strict=True):
+        assert [path for path in state if state[path] != other[path]] == []

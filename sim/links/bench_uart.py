@@ -1,0 +1,75 @@
+"""kemcore_uart at its defaults: 3 Mbaud from 100 MHz."""
+
+import random
+
+import cocotb
+from cocotb.clock import Clock
+from cocotb.triggers import Timer
+from cocotbext.uart import UartSink
+
+BAUD = 3_000_000
+
+
+async def start(dut):
+    dut.rst_i.value, dut.rx_i.value, dut.tx_valid_i.value = 1, 1, 0
+    Clock(dut.clk_i, 10, "ns").start()
+    await Timer(50, "ns")
+    dut.rst_i.value = 0
+    received = bytearray()
+
+    async def listen():
+        while True:
+            await dut.rx_valid_o.rising_edge
+            await dut.clk_i.falling_edge
+            received.append(int(dut.rx_byte_o.value))
+
+    cocotb.start_soon(listen())
+    return received
+
+
+def bits(byte, stop=1):
+    return [0, *(byte >> i & 1 for i in range(8)), stop]
+
+
+async def drive(dut, levels, baud=BAUD):
+    for level in [*levels, 1, 1]:
+        dut.rx_i.value = level
+        await Timer(round(1e9 / baud), "ns")
+
+
+@cocotb.test
+@cocotb.parametrize(error=[-0.03, 0.03])
+async def a_whole_key_back_to_back_at_another_rate(dut, error):
+    received = await start(dut)
+    key = bytes(range(256)) + random.randbytes(1184 - 256)
+    await drive(dut, [bit for byte in key for bit in bits(byte)], BAUD * (1 + error))
+    assert received == key
+
+
+@cocotb.test
+async def glitches_and_breaks_are_no_bytes(dut):
+    received = await start(dut)
+    dut.rx_i.value = 0
+    await Timer(100, "ns")
+    await drive(dut, [1] * 12 + bits(0x55, stop=0) + [0] * 30 + [1] + bits(0xA7))
+    assert received == b"\xa7"
+
+
+@cocotb.test
+async def sends_back_to_back_at_its_baud_rate(dut):
+    await start(dut)
+    sink, data, cycles = UartSink(dut.tx_o, baud=BAUD), bytes(range(256)), []
+    sink.log.setLevel("WARNING")
+    for byte in data:
+        cycles.append(0)
+        while True:
+            await dut.clk_i.falling_edge
+            dut.tx_valid_i.value, dut.tx_byte_i.value = 1, byte
+            cycles[-1] += 1
+            if dut.tx_ready_o.value:
+                break
+    await dut.clk_i.falling_edge
+    dut.tx_valid_i.value = 0
+    await Timer(5, "us")
+    assert sink.read_nowait() == data
+    assert abs(sum(cycles[1:]) - 255 * 10 * 100 / 3) < 3
