@@ -65,6 +65,12 @@ typedef enum {
   KEMCORE_ERROR_SLOTS_FULL = 19,
   KEMCORE_ERROR_KEY_GONE = 20,
   KEMCORE_ERROR_PUBLIC_KEY_ONLY = 21,
+  KEMCORE_ERROR_NO_PORT = 22,
+  KEMCORE_ERROR_NOT_A_PORT = 23,
+  KEMCORE_ERROR_PERMISSION = 24,
+  KEMCORE_ERROR_BAUD = 25,
+  KEMCORE_ERROR_NOISE = 26,
+  KEMCORE_ERROR_BUFFER = 27,
 } kemcore_status;
 
 // One line that names the cause. Never NULL.
@@ -74,15 +80,16 @@ KEMCORE_API const char *kemcore_status_message(kemcore_status status);
 
 typedef struct kemcore_device kemcore_device;
 
-// Opens "sim", "sim:compact" or "cpu"; with NULL, the one that $KEMCORE_DEVICE names. It checks the
-// protocol version and runs kemcore_selftest. No device ever falls back to another.
+// Opens "sim", "sim:compact", "cpu", "uart:PORT" or "uart:PORT@BAUD"; with NULL, the device that
+// $KEMCORE_DEVICE names. It checks the protocol version and runs kemcore_selftest. No device ever
+// falls back to another.
 KEMCORE_CHECKED kemcore_status kemcore_open(kemcore_device **device, const char *name);
 
 // Also erases the resident keys that this process loaded through `device`. NULL is allowed.
 KEMCORE_API void kemcore_close(kemcore_device *device);
 
 typedef struct {
-  char name[64];     // as opened
+  char name[256];    // as opened
   char identity[8];  // as the device gives it
   unsigned protocol_version;
   unsigned width;  // coefficients a cycle: 4 in fast, 2 in compact, 0 on the CPU

@@ -13,6 +13,7 @@ static kemcore_status open_link(transport **link, const char *name) {
   if (strcmp(name, "sim") == 0) return transport_open_sim(link, "libkemcore-sim-fast.so");
   if (strcmp(name, "sim:compact") == 0)
     return transport_open_sim(link, "libkemcore-sim-compact.so");
+  if (strncmp(name, "uart:", 5) == 0) return transport_open_uart(link, name + 5);
   return KEMCORE_ERROR_UNKNOWN_DEVICE;
 }
 
@@ -44,7 +45,8 @@ kemcore_status kemcore_open(kemcore_device **out, const char *name) {
   pthread_mutex_init(&device->lock, &recursive);
   pthread_mutexattr_destroy(&recursive);
 
-  kemcore_status status = open_link(&device->link, name);
+  kemcore_status status = request_random((uint8_t *)&device->next_tag, sizeof device->next_tag);
+  if (status == KEMCORE_OK) status = open_link(&device->link, name);
   if (status == KEMCORE_OK) status = check_device(device);
   if (status == KEMCORE_OK) {
     *out = device;
@@ -59,7 +61,8 @@ void kemcore_close(kemcore_device *device) {
   for (unsigned slot = 0; slot < device->slots; slot++) {
     // A forked child inherits the handles, but the keys stay its parent's.
     if (device->loaded[slot].owner != getpid()) continue;
-    if (kemcore_erase(device, &device->loaded[slot].key) == KEMCORE_ERROR_NO_ANSWER) break;
+    const kemcore_status status = kemcore_erase(device, &device->loaded[slot].key);
+    if (status == KEMCORE_ERROR_NO_ANSWER || status == KEMCORE_ERROR_NOISE) break;
   }
   if (device->link) device->link->close(device->link);
   pthread_mutex_destroy(&device->lock);

@@ -1,5 +1,6 @@
 #include <string.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include "device.h"
 #include "secret.h"
@@ -50,8 +51,9 @@ kemcore_status request_send(kemcore_device *device, const request *r) {
 
   pthread_mutex_lock(&device->lock);
   header.flags = device->flags;
-  memcpy(header.tag, &device->next_tag, sizeof header.tag);
-  device->next_tag++;
+  // Tags start at random, and differ after a fork, so that no answer fits another's request.
+  const uint32_t tag = device->next_tag++ + (uint32_t)getpid() * 0x9e3779b1;
+  memcpy(header.tag, &tag, sizeof header.tag);
   kemcore_status status = device->link->exchange(device->link, in, out, &received);
   pthread_mutex_unlock(&device->lock);
 

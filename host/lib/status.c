@@ -27,7 +27,7 @@ const char *kemcore_status_message(kemcore_status status) {
     case KEMCORE_ERROR_NO_DEVICE_NAMED:
       return "no device is named: pass one, or set KEMCORE_DEVICE";
     case KEMCORE_ERROR_UNKNOWN_DEVICE:
-      return "unknown device: the choices are sim, sim:compact and cpu";
+      return "unknown device: the choices are sim, sim:compact, cpu and uart:PORT";
     case KEMCORE_ERROR_NO_SIMULATOR:
       return "the simulator's library cannot be loaded: `make` builds it beside libkemcore";
     case KEMCORE_ERROR_NO_ANSWER:
@@ -46,6 +46,20 @@ const char *kemcore_status_message(kemcore_status status) {
       return "the resident key is not on this device: it was erased, or the device was reset";
     case KEMCORE_ERROR_PUBLIC_KEY_ONLY:
       return "the resident key is an encapsulation key, and cannot decapsulate";
+    case KEMCORE_ERROR_NO_PORT:
+      return "there is no such serial port: is the board plugged in?";
+    case KEMCORE_ERROR_NOT_A_PORT:
+      return "that is not a serial port";
+    case KEMCORE_ERROR_PERMISSION:
+      return "the serial port may not be opened: join the group that owns it (often dialout), and "
+             "stop any program that holds it";
+    case KEMCORE_ERROR_BAUD:
+      return "the port does not take this baud rate; after @, give 115200, 230400, 460800, 921600, "
+             "1000000, 2000000, 3000000 or 4000000";
+    case KEMCORE_ERROR_NOISE:
+      return "the link damages every frame: check the baud rate and the wiring";
+    case KEMCORE_ERROR_BUFFER:
+      return "the request is larger than the device can buffer";
   }
   return "unknown status code";
 }

@@ -4,7 +4,8 @@
 
 #include "kemcore.h"
 
-// A packet is its parts end to end. They point into the caller's buffers, and may be empty.
+// A packet is its parts end to end. They point into the caller's buffers, and may be empty;
+// the first is always the packet's header.
 enum { PACKET_PARTS = 4 };
 
 typedef struct {
@@ -27,7 +28,9 @@ struct transport {
   uint64_t cycles;  // of the last exchange; 0 where they cannot be counted
 };
 
+// The caller closes *out if it was set, even after an error.
 kemcore_status transport_open_cpu(transport **out);
+kemcore_status transport_open_uart(transport **out, const char *name);
 kemcore_status transport_open_sim(transport **out, const char *library);
 
 // Answers a whole request with a whole response of at most PROTOCOL_MAX_RESPONSE_BYTES, and

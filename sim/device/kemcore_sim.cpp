@@ -4,6 +4,7 @@
 #include <new>
 
 #include "Vkemcore_top.h"
+#include "verilated_top.h"
 
 namespace {
 
@@ -12,13 +13,10 @@ constexpr uint64_t kPatienceCycles = 100000;
 
 class Core {
  public:
-  Core() : top_(Configure(context_)) { Reset(); }
+  Core() { Reset(); }
 
   // Resident keys would otherwise stay in freed memory.
-  ~Core() {
-    Reset();
-    top_.final();
-  }
+  ~Core() { Reset(); }
 
   size_t Exchange(const uint8_t *request, size_t length, uint8_t *response, size_t room,
                   uint64_t &cycles) {
@@ -26,59 +24,41 @@ class Core {
     bool answered = false;
 
     // The outputs come from registers, so they are already those of the coming clock edge.
-    for (cycles = 0; !(sent == length && answered && top_.s_axis_tready_o); cycles++) {
-      if (cycles == kPatienceCycles || (top_.m_axis_tvalid_o && received + kLaneBytes > room)) {
+    for (cycles = 0; !(sent == length && answered && top_->s_axis_tready_o); cycles++) {
+      if (cycles == kPatienceCycles || (top_->m_axis_tvalid_o && received + kLaneBytes > room)) {
         Reset();
         return cycles = 0;
       }
       Offer(sent < length ? request + sent : nullptr, sent + kLaneBytes == length);
-      if (top_.s_axis_tvalid_i && top_.s_axis_tready_o) sent += kLaneBytes;
-      if (top_.m_axis_tvalid_o) {
+      if (top_->s_axis_tvalid_i && top_->s_axis_tready_o) sent += kLaneBytes;
+      if (top_->m_axis_tvalid_o) {
         for (size_t b = 0; b < kLaneBytes; b++) {
-          response[received++] = static_cast<uint8_t>(top_.m_axis_tdata_o >> 8 * b);
+          response[received++] = static_cast<uint8_t>(top_->m_axis_tdata_o >> 8 * b);
         }
-        answered = top_.m_axis_tlast_o;
+        answered = top_->m_axis_tlast_o;
       }
-      Tick();
+      top_.Tick();
     }
     return received;
   }
 
  private:
-  // Registers and memories start as junk, so that nothing can come to rely on their first values.
-  static VerilatedContext *Configure(VerilatedContext &context) {
-    context.threads(1);
-    context.randReset(2);
-    context.randSeed(1);
-    return &context;
-  }
-
   void Offer(const uint8_t *lane, bool last) {
-    top_.s_axis_tvalid_i = lane != nullptr;
-    top_.s_axis_tlast_i = last;
-    top_.s_axis_tdata_i = 0;
+    top_->s_axis_tvalid_i = lane != nullptr;
+    top_->s_axis_tlast_i = last;
+    top_->s_axis_tdata_i = 0;
     for (size_t b = 0; lane && b < kLaneBytes; b++)
-      top_.s_axis_tdata_i |= uint64_t{lane[b]} << 8 * b;
-  }
-
-  void Tick() {
-    top_.clk_i = 0;
-    top_.eval();
-    top_.clk_i = 1;
-    top_.eval();
+      top_->s_axis_tdata_i |= uint64_t{lane[b]} << 8 * b;
   }
 
   void Reset() {
     Offer(nullptr, false);
-    top_.m_axis_tready_i = 1;
-    top_.rst_i = 1;
-    Tick();
-    top_.rst_i = 0;
-    for (uint64_t i = 0; i < kPatienceCycles && !top_.s_axis_tready_o; i++) Tick();
+    top_->m_axis_tready_i = 1;
+    top_.PulseReset();
+    for (uint64_t i = 0; i < kPatienceCycles && !top_->s_axis_tready_o; i++) top_.Tick();
   }
 
-  VerilatedContext context_;
-  Vkemcore_top top_;
+  VerilatedTop<Vkemcore_top> top_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from kemcore import acvp, cycles
+from kemcore import acvp, cycles, simulate
 from kemcore.device import Device
 from kemcore.library import KemcoreError
 
@@ -80,7 +80,8 @@ def _parser() -> argparse.ArgumentParser:
         name = run.__name__.lstrip("_")
         command = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
         command.add_argument(
-            "--device", help="sim, sim:compact or cpu (default: $KEMCORE_DEVICE, else sim)"
+            "--device",
+            help="sim, sim:compact, cpu or uart:PORT (default: $KEMCORE_DEVICE, else sim)",
         )
         command.set_defaults(run=run)
         return command
@@ -90,7 +91,18 @@ def _parser() -> argparse.ArgumentParser:
     add(_cycles).add_argument("--json", action="store_true", help="print JSON")
     add(_acvp).add_argument("prompt", type=Path, help="the prompt, a JSON file")
     add(_erase).add_argument("--all", action="store_true", required=True, help="every slot")
+    about = "serve a simulated board on a pseudo-terminal, and print its device name"
+    commands.add_parser("simulate", help=about, description=about).set_defaults(run=None)
     return parser
+
+
+def _device_name(option: str | None) -> str:
+    if option is not None:
+        return option
+    if name := os.environ.get("KEMCORE_DEVICE"):
+        return name
+    print("kemcore: no device named, so using sim, the simulated core", file=sys.stderr)
+    return "sim"
 
 
 def main() -> int:
@@ -98,11 +110,10 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     arguments = _parser().parse_args()
-    name = arguments.device
-    if name is None and not (name := os.environ.get("KEMCORE_DEVICE")):
-        name = "sim"
-        print("kemcore: no device named, so using sim, the simulated core", file=sys.stderr)
+    name = _device_name(arguments.device) if arguments.run else "simulate"
     try:
+        if not arguments.run:
+            simulate.serve(lambda device: print(device, flush=True))
         with Device(name) as device:
             arguments.run(device, arguments)
         sys.stdout.close()

@@ -7,6 +7,8 @@ from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint8, 
 from pathlib import Path
 from typing import Any
 
+PATH = Path(__file__).with_name("libkemcore.so")
+
 SECRET_BYTES = 32
 SEED_BYTES = 64
 MESSAGE_BYTES = 32
@@ -35,6 +37,12 @@ class Status(enum.IntEnum):
     SLOTS_FULL = 19
     KEY_GONE = 20
     PUBLIC_KEY_ONLY = 21
+    NO_PORT = 22
+    NOT_A_PORT = 23
+    PERMISSION = 24
+    BAUD = 25
+    NOISE = 26
+    BUFFER = 27
 
 
 class KemcoreError(Exception):
@@ -47,7 +55,7 @@ class KemcoreError(Exception):
 
 class Info(ctypes.Structure):
     _fields_ = (
-        ("name", c_char * 64),
+        ("name", c_char * 256),
         ("identity", c_char * 8),
         ("protocol_version", c_uint),
         ("width", c_uint),
@@ -100,7 +108,7 @@ def _raise_on_error(status: int, *_: Any) -> int:
 @functools.cache
 def load() -> ctypes.CDLL:
     """libkemcore, with every call that returns a status raising KemcoreError on failure."""
-    library = ctypes.CDLL(str(Path(__file__).with_name("libkemcore.so")))
+    library = ctypes.CDLL(str(PATH))
     for name, arguments in _CHECKED_CALLS.items():
         function = getattr(library, f"kemcore_{name}")
         function.argtypes, function.errcheck = arguments, _raise_on_error
