@@ -1,8 +1,8 @@
 // Takes request frames apart as their bytes arrive, and gives a verdict on each.
 //
 // Lanes leave at once, before the CRC is known, so they must be held until the verdict. After any
-// fault it ignores the line until that has been quiet for `QuietCycles`, and never looks for a frame
-// inside another. Zero bytes between frames are filler. Cannot stall; a byte a cycle at most.
+// fault it ignores the line until that has been quiet for `QuietCycles`, and never looks for a
+// frame inside another. Zero bytes between frames are filler. Cannot stall; a byte a cycle at most.
 module kemcore_frame_rx
   import kemcore_pkg::*;
   import kemcore_link_pkg::*;

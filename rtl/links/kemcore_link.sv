@@ -1,7 +1,7 @@
 // Joins a stream of bytes to kemcore_top's packets, by the frames of docs/links.md.
 //
 // A request waits in a FIFO until its CRC is known, so a damaged one never reaches the core; its
-// answer is a frame with no lanes. Further requests can arrive meanwhile, and are answered in order.
+// answer is a frame with no lanes. More requests can arrive meanwhile, and are answered in order.
 // Both FIFOs wipe themselves. For `RequestDepth` cycles after reset, they are still doing so.
 module kemcore_link
   import kemcore_pkg::*;

@@ -1,8 +1,8 @@
 // A UART with eight data bits, no parity and one stop bit. The clock need not be a multiple of the
 // baud rate, but must be at least four times as fast.
 //
-// The receiver is ready for the next start bit from the middle of the stop bit on, so bytes may come
-// back to back from a sender that runs fast. A byte without its stop bit is dropped.
+// The receiver is ready for the next start bit from the middle of the stop bit on, so bytes may
+// come back to back from a sender that runs fast. A byte without its stop bit is dropped.
 module kemcore_uart #(
     parameter int ClockHz = 100_000_000,
     parameter int Baud    = 3_000_000
@@ -27,7 +27,8 @@ module kemcore_uart #(
 
   // Time within a bit is a fraction of 2^PhaseBits; its carry marks the next bit.
   localparam int PhaseBits = 20;
-  localparam longint Step = ((longint'(Baud) << PhaseBits) + longint'(ClockHz) / 2) / longint'(ClockHz);
+  localparam longint Clock = longint'(ClockHz);
+  localparam longint Step = ((longint'(Baud) << PhaseBits) + Clock / 2) / Clock;
 
   typedef logic [PhaseBits:0] phase_t;
 
