@@ -1,6 +1,7 @@
 """kemcore_link between a host and a stand-in core, which answers with a request's first lanes."""
 
 import random
+import zlib
 
 import cocotb
 from cocotb.clock import Clock
@@ -97,6 +98,16 @@ async def frames_back_to_back_and_between_filler(dut):
     await link.expect(packets[1])
 
 
+def with_one_wrong_bit_in_its_residue(frame, bit):
+    """Runs the CRC's register backwards from that bit, over the four bytes of the check."""
+    change = 1 << bit
+    for _ in range(32):
+        change = (change ^ 0xEDB88320) << 1 | 1 if change >> 31 else change << 1
+    altered = frame[:-4] + (int.from_bytes(frame[-4:], "little") ^ change).to_bytes(4, "little")
+    assert zlib.crc32(altered) ^ zlib.crc32(frame) == 1 << bit
+    return altered
+
+
 @cocotb.test
 async def a_damaged_request_never_reaches_the_core(dut):
     link = await Link.start(dut)
@@ -107,6 +118,7 @@ async def a_damaged_request_never_reaches_the_core(dut):
     damaged += [good[: i + 1] + good[i:] for i in range(len(good) - 1)]
     damaged += [good[:i] for i in range(1, len(good))]
     damaged += [request_frame(b""), b"AT\r\n", b"\x01" + good, b"\x01" + bytes(2 * QUIET) + good]
+    damaged += [with_one_wrong_bit_in_its_residue(good, bit) for bit in range(32)]
     for frame in damaged:
         await link.write(frame)
         assert await link.settle() == ([], REFUSAL), frame.hex()
