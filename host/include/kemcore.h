@@ -84,6 +84,13 @@ typedef enum {
   KEMCORE_ERROR_NOT_A_PAIRING = 36,
   KEMCORE_ERROR_PAIRING_ACCESS = 37,
   KEMCORE_ERROR_UNPAIRED = 38,
+  KEMCORE_ERROR_UNKNOWN_SLOT = 39,
+  KEMCORE_ERROR_NO_DESCRIPTORS = 40,
+  KEMCORE_ERROR_PORT_BUSY = 41,
+  KEMCORE_ERROR_UNPLUGGED = 42,
+  KEMCORE_ERROR_PAIRING_EXPOSED = 43,
+  KEMCORE_ERROR_PAIRING_OWNER = 44,
+  KEMCORE_ERROR_PAIRING_FILE_SYSTEM = 45,
 } kemcore_status;
 
 // One line that names the cause. Never NULL.
@@ -204,7 +211,10 @@ KEMCORE_CHECKED kemcore_status kemcore_decaps_resident(kemcore_device *device,
 // Succeeds also where the key is already gone, and never touches another.
 KEMCORE_CHECKED kemcore_status kemcore_erase(kemcore_device *device, const kemcore_key *key);
 
-// Frees every slot, whoever filled it.
+// For the keys of a program that was killed. The first sets bit n of *mask if slot n is in use; the
+// others free one slot or every slot, whoever filled it.
+KEMCORE_CHECKED kemcore_status kemcore_get_slots_in_use(kemcore_device *device, unsigned *mask);
+KEMCORE_CHECKED kemcore_status kemcore_erase_slot(kemcore_device *device, unsigned slot);
 KEMCORE_CHECKED kemcore_status kemcore_erase_all(kemcore_device *device);
 
 // Jobs: many operations in flight at once, so that the link never waits for the host.

@@ -29,6 +29,7 @@ typedef enum {
   OP_DECAPS_RESIDENT = 11,
   OP_ERASE = 12,
   OP_ERASE_ALL = 13,
+  OP_ERASE_SLOT = 14,
   OP_PAIR = 128,  // for the Ethernet link, and unknown to the core
 } protocol_opcode;
 

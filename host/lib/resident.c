@@ -162,6 +162,21 @@ void device_erase_own_keys(kemcore_device *device) {
   }
 }
 
+kemcore_status kemcore_get_slots_in_use(kemcore_device *device, unsigned *mask) {
+  protocol_info info = {0};
+
+  if (!mask) return KEMCORE_ERROR_NULL_ARGUMENT;
+  const kemcore_status status = request_info(device, &info);
+  *mask = info.slots_in_use;
+  return status;
+}
+
+kemcore_status kemcore_erase_slot(kemcore_device *device, unsigned slot) {
+  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (slot >= device->slots) return KEMCORE_ERROR_UNKNOWN_SLOT;
+  return request_send(device, &(request){.opcode = OP_ERASE_SLOT, .slot = (uint8_t)slot});
+}
+
 kemcore_status kemcore_erase_all(kemcore_device *device) {
   return request_send(device, &(request){.opcode = OP_ERASE_ALL});
 }

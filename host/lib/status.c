@@ -31,8 +31,10 @@ const char *kemcore_status_message(kemcore_status status) {
     case KEMCORE_ERROR_SELFTEST:
       return "the device failed its known-answer self-test";
     case KEMCORE_ERROR_SLOTS_FULL:
-      return "no key slot is free: erase a key, or free them all with `kemcore erase --all`; the "
-             "HLS core has no slots";
+      return "no key slot is free: erase a key; `kemcore erase --slot N` frees one that a killed "
+             "program left; the HLS core has no slots";
+    case KEMCORE_ERROR_UNKNOWN_SLOT:
+      return "the device has no slot of that number";
     case KEMCORE_ERROR_KEY_GONE:
       return "the resident key is not on this device: it was erased, or the device was reset";
     case KEMCORE_ERROR_PUBLIC_KEY_ONLY:

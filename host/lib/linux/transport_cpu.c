@@ -152,10 +152,12 @@ static size_t serve(transport *self, const uint8_t *request, size_t length, uint
     secret_wipe(cpu->slots, sizeof cpu->slots);
   } else if (opcode <= OP_CHECK_DK) {
     answer.status = (uint8_t)run_plain(&j, opcode);
-  } else if (header.slot < CPU_SLOTS) {
-    answer.status = (uint8_t)run_on_slot(&j, opcode, &cpu->slots[header.slot]);
-  } else {
+  } else if (header.slot >= CPU_SLOTS) {
     answer.status = STATUS_UNKNOWN_SLOT;
+  } else if (opcode == OP_ERASE_SLOT) {
+    secret_wipe(&cpu->slots[header.slot], sizeof *cpu->slots);
+  } else {
+    answer.status = (uint8_t)run_on_slot(&j, opcode, &cpu->slots[header.slot]);
   }
   if (j.counter != COUNTERS && !(header.flags & PROTOCOL_FLAG_UNCOUNTED))
     cpu->counters[j.counter]++;

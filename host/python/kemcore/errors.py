@@ -46,6 +46,13 @@ class Status(enum.IntEnum):
     NOT_A_PAIRING = 36
     PAIRING_ACCESS = 37
     UNPAIRED = 38
+    UNKNOWN_SLOT = 39
+    NO_DESCRIPTORS = 40
+    PORT_BUSY = 41
+    UNPLUGGED = 42
+    PAIRING_EXPOSED = 43
+    PAIRING_OWNER = 44
+    PAIRING_FILE_SYSTEM = 45
 
 
 class KemcoreError(Exception):
@@ -121,8 +128,19 @@ _KINDS: dict[type[KemcoreError], tuple[Status, ...]] = {
         Status.BAD_PAIRING,
         Status.NEWER_PAIRING,
         Status.PAIRING_ACCESS,
+        Status.NO_DESCRIPTORS,
+        Status.PORT_BUSY,
+        Status.PAIRING_EXPOSED,
+        Status.PAIRING_OWNER,
     ),
-    LinkError: (Status.NO_ANSWER, Status.BAD_ANSWER, Status.NOISE, Status.BUFFER, Status.UNPAIRED),
+    LinkError: (
+        Status.NO_ANSWER,
+        Status.BAD_ANSWER,
+        Status.NOISE,
+        Status.BUFFER,
+        Status.UNPAIRED,
+        Status.UNPLUGGED,
+    ),
     SelfTestError: (Status.SELFTEST,),
 }
 

@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from kemcore.cli import bench, devices, files
+from kemcore.cli import acvp, bench, boards, devices, files, openssl
 from kemcore.cli.common import Command
 from kemcore.errors import KemcoreError
 
@@ -27,9 +27,8 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         return command
 
-    files.add_all(add)
-    devices.add_all(add)
-    bench.add_all(add)
+    for group in (files, devices, acvp, boards, openssl, bench):
+        group.add_all(add)
     return parser
 
 
