@@ -4,6 +4,9 @@ ethernet/kemcore_mac.sv
 ethernet/kemcore_net_rx.sv
 ethernet/kemcore_net_tx.sv
 ethernet/kemcore_ascon.sv
+ethernet/kemcore_sessions.sv
+ethernet/kemcore_reassembly.sv
+ethernet/kemcore_traffic_key.sv
 ethernet/kemcore_opener.sv
 ethernet/kemcore_sealer.sv
 ethernet/kemcore_pairing.sv

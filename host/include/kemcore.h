@@ -4,6 +4,9 @@
 // much room, and must not overlap inputs. A call that fails returns no part of a result: what it
 // had written is zeroed. Threads may share a device, and take turns on it. So may a parent and
 // its forked child; fork waits for the calls that are under way.
+//
+// After KEMCORE_ERROR_NO_ANSWER, _NOISE or _UNPAIRED it is unknown whether the request ran, and it
+// may yet run until a later call succeeds. The device stays open, and works when its link returns.
 #ifndef KEMCORE_H
 #define KEMCORE_H
 
@@ -87,10 +90,9 @@ typedef enum {
   KEMCORE_ERROR_UNKNOWN_SLOT = 39,
   KEMCORE_ERROR_NO_DESCRIPTORS = 40,
   KEMCORE_ERROR_PORT_BUSY = 41,
-  KEMCORE_ERROR_UNPLUGGED = 42,
-  KEMCORE_ERROR_PAIRING_EXPOSED = 43,
-  KEMCORE_ERROR_PAIRING_OWNER = 44,
-  KEMCORE_ERROR_PAIRING_FILE_SYSTEM = 45,
+  KEMCORE_ERROR_PAIRING_EXPOSED = 42,
+  KEMCORE_ERROR_PAIRING_OWNER = 43,
+  KEMCORE_ERROR_PAIRING_FILE_SYSTEM = 44,
 } kemcore_status;
 
 // One line that names the cause. Never NULL.
@@ -105,8 +107,13 @@ typedef struct kemcore_device kemcore_device;
 // protocol version and runs kemcore_selftest. No device ever falls back to another.
 KEMCORE_CHECKED kemcore_status kemcore_open(kemcore_device **device, const char *name);
 
+// The same, but it sends nothing: the checks wait for the first call. It is for a server that
+// opens the device while it has the right to, whether or not the board is up.
+KEMCORE_CHECKED kemcore_status kemcore_open_deferred(kemcore_device **device, const char *name);
+
 // Also cancels the submitted jobs that have not started, and erases the resident keys that this
-// process loaded through `device`. No other call on it may be under way. NULL is allowed.
+// process loaded through `device`, as exit does. No other call on it may be under way. NULL is
+// allowed.
 KEMCORE_API void kemcore_close(kemcore_device *device);
 
 typedef struct {
@@ -181,7 +188,7 @@ typedef struct {
 } kemcore_key;
 
 // Each takes a free slot, or gives KEMCORE_ERROR_SLOTS_FULL. After any error *key names no key
-// and the slot is free; if the link is down, kemcore_close tries again to free it.
+// and the slot is free; if the link is down, the first call after its return frees it.
 KEMCORE_CHECKED kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set,
                                                const uint8_t *ek, size_t ek_length,
                                                kemcore_key *key);
@@ -192,7 +199,8 @@ KEMCORE_CHECKED kemcore_status kemcore_load_seed(kemcore_device *device, kemcore
                                                  const uint8_t seed[KEMCORE_SEED_BYTES],
                                                  uint8_t *ek, size_t ek_room, kemcore_key *key);
 
-// The decapsulation key never leaves the slot, and is lost with it.
+// Draws a seed on this host, sends it over the link like kemcore_load_seed, and wipes it. No
+// command reads the key back, so it is lost with the slot.
 KEMCORE_CHECKED kemcore_status kemcore_keygen_resident(kemcore_device *device, kemcore_set set,
                                                        uint8_t *ek, size_t ek_room,
                                                        kemcore_key *key);

@@ -1,6 +1,6 @@
 // libkemcore on a microcontroller: SPI through three callbacks, with no heap and no threads.
 //
-// Open the device here, then use kemcore.h. Of its calls, kemcore_open, kemcore_selftest,
+// Open the device here, then use kemcore.h. Of its calls, the two that open, kemcore_selftest,
 // kemcore_last_cycles and those of pairing and jobs are left out. One task at a time may use a
 // device.
 #ifndef KEMCORE_MCU_H

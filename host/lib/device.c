@@ -23,6 +23,15 @@ kemcore_status device_start(kemcore_device *device, uint8_t scratch[DEVICE_SCRAT
   return status == KEMCORE_OK ? device_selftest(device, scratch) : status;
 }
 
+kemcore_status device_prepare(kemcore_device *device) {
+  if (device->preparing) return KEMCORE_OK;  // for one of its own requests
+  device->preparing = true;
+  kemcore_status status = platform_connect(device);
+  if (status == KEMCORE_OK) status = device_erase_abandoned_keys(device);
+  device->preparing = false;
+  return status;
+}
+
 static uint64_t little_endian(const uint8_t bytes[8]) {
   uint64_t value = 0;
 

@@ -15,9 +15,11 @@ struct kemcore_device {
   uint8_t slots;
   // The platform's lock guards the link and all below.
   uint8_t flags;  // for every request's header
+  bool preparing;
   uint32_t next_tag;
   struct {
     uint32_t owner;  // a process, or 0 for none
+    bool abandoned;  // nobody has its handle, but the link failed before it was known to be gone
     uint8_t token[PROTOCOL_TOKEN_BYTES];
   } loaded[DEVICE_SLOTS];  // what closing must erase
 };
@@ -27,9 +29,17 @@ enum { DEVICE_SCRATCH_BYTES = KEMCORE_MAX_DK_BYTES + KEMCORE_MAX_CIPHERTEXT_BYTE
 // Once the device has its link: checks the protocol version, and runs the self-test.
 kemcore_status device_start(kemcore_device *device, uint8_t scratch[DEVICE_SCRATCH_BYTES]);
 kemcore_status device_selftest(kemcore_device *device, uint8_t scratch[DEVICE_SCRATCH_BYTES]);
+
+// Under the lock, before each use of the link: puts right what a failure of it has left.
+kemcore_status device_prepare(kemcore_device *device);
+
+// Of those that this process loaded. Each stops at the first error, since all would wait for the
+// link.
+kemcore_status device_erase_abandoned_keys(kemcore_device *device);
 void device_erase_own_keys(kemcore_device *device);
 
-void platform_lock(kemcore_device *device);  // a thread may hold it several times over
+kemcore_status platform_connect(kemcore_device *device);  // so that the link is open and proven
+void platform_lock(kemcore_device *device);               // a thread may hold it several times over
 void platform_unlock(kemcore_device *device);
 bool platform_random(kemcore_device *device, uint8_t *bytes, size_t length);
 uint32_t platform_process(void);  // never 0

@@ -4,15 +4,15 @@
 
 #include "protocol.h"
 #include "secret.h"
+#include "stopwatch.h"
 
 enum {
-  // Generous, so that the simulator behind `kemcore simulate` keeps up on a busy machine.
-  ANSWER_MS = 2000,
-  POLL_MS = 20,    // polling keeps the device from noticing a broken frame, so it must end soon
-  QUIET_MS = 100,  // longer than the device's 20 ms, and than a USB adaptor holds bytes back
+  ANSWER_MS = 2000,  // `kemcore simulate` says each second that it is still working
+  POLL_MS = 20,      // polling keeps the device from noticing a broken frame, so it must end soon
+  QUIET_MS = 100,    // longer than the device's 20 ms, and than a USB adaptor holds bytes back
 };
 
-typedef enum { ANSWERED, FOR_ANOTHER, SILENCE, DAMAGED } outcome;
+typedef enum { ANSWERED, FOR_ANOTHER, STILL_WORKING, SILENCE, DAMAGED } outcome;
 
 // CRC-32 as in Ethernet and zlib. Without a table, since the bytes are secret: each step divides
 // by the polynomial, and the shifts are its terms.
@@ -30,17 +30,27 @@ static const uint32_t CRC_START = 0xffffffff, CRC_RESIDUE = 0xdebb20e3;
 
 typedef struct {
   byte_link *link;
-  uint32_t wire_ms;   // for the most bytes that can be under way
-  uint32_t start_ms;  // of the wait for the first unanswered request
-  uint32_t crc;       // of the frame being sent or received
+  uint32_t wire_ms;  // for the most bytes that can be under way
+  stopwatch waited;  // for the first unanswered request
+  uint32_t crc;      // of the frame being sent or received
 } session;
 
-static uint32_t ms_since(const session *s, uint32_t then) {
-  return s->link->now_ms(s->link) - then;
+static void restart_waiting(session *s) { s->waited = stopwatch_start(s->link->now_ms(s->link)); }
+
+static uint32_t waited_ms(session *s) {
+  return stopwatch_read(&s->waited, s->link->now_ms(s->link));
 }
 
-static bool in_time(const session *s) {
-  return ms_since(s, s->start_ms) < TRANSPORT_GIVE_UP_MS + 4 * s->wire_ms;
+static bool in_time(session *s) { return waited_ms(s) < TRANSPORT_GIVE_UP_MS + 4 * s->wire_ms; }
+
+// Waits in the stopwatch's steps. Returns how many bytes it read: 0 if none came.
+static size_t read_some(session *s, uint8_t *bytes, size_t room, uint32_t patience_ms) {
+  for (uint32_t asked_ms = 0; asked_ms < patience_ms && in_time(s); asked_ms += STOPWATCH_STEP_MS) {
+    const size_t got = s->link->read(s->link, bytes, room, STOPWATCH_STEP_MS);
+
+    if (got > 0) return got;
+  }
+  return 0;
 }
 
 // Not inlined, so that a microcontroller's stack does not hold the parts while it receives.
@@ -63,7 +73,7 @@ static __attribute__((noinline)) bool send_frame(session *s, exchange *x, bool a
 
 static bool read_exactly(session *s, uint8_t *bytes, size_t length, uint32_t patience_ms) {
   for (size_t done = 0, got; done < length; done += got) {
-    got = in_time(s) ? s->link->read(s->link, bytes + done, length - done, patience_ms) : 0;
+    got = read_some(s, bytes + done, length - done, patience_ms);
     if (got == 0) return false;
   }
   s->crc = crc_update(s->crc, bytes, length);
@@ -93,11 +103,11 @@ static void fall_quiet(session *s, uint32_t extra_ms) {
 }
 
 static bool read_first_byte(session *s, uint8_t *byte) {
-  if (!s->link->poll) return s->link->read(s->link, byte, 1, ANSWER_MS + s->wire_ms) > 0;
+  if (!s->link->poll) return read_some(s, byte, 1, ANSWER_MS + s->wire_ms) > 0;
 
-  const uint32_t start = s->link->now_ms(s->link);
+  const uint32_t start = waited_ms(s);
   while (frame_is_filler(*byte = s->link->poll(s->link))) {
-    if (ms_since(s, start) > POLL_MS) return false;
+    if (waited_ms(s) - start > POLL_MS) return false;
   }
   return true;
 }
@@ -127,6 +137,7 @@ static outcome receive_frame(session *s, exchange *x) {
   SECRET_DECLASSIFY(&s->crc, sizeof s->crc);  // it now depends on the damage alone
   if (s->crc != CRC_RESIDUE) return DAMAGED;
 
+  if (length == 0 && header[1] == 0) return STILL_WORKING;
   s->link->buffer_bytes = TRANSPORT_BUFFER_UNIT_BYTES * (size_t)header[1];
   if (length == 0) return DAMAGED;  // the device's word for a damaged request
   if (!mine) return FOR_ANOTHER;
@@ -143,7 +154,7 @@ static bool may_send(const byte_link *link, const exchange *unanswered, size_t c
 kemcore_status frame_run(transport *self, exchange *list, size_t count) {
   byte_link *link = (byte_link *)self;
   const uint32_t under_way = PROTOCOL_MAX_REQUEST_BYTES + PROTOCOL_MAX_RESPONSE_BYTES;
-  session s = {link, under_way / link->bytes_per_ms, link->now_ms(link), 0};
+  session s = {link, under_way / link->bytes_per_ms, stopwatch_start(link->now_ms(link)), 0};
   kemcore_status failure = KEMCORE_ERROR_NO_ANSWER;
   size_t answered = 0, sent = 0, ever_sent = 0;
   bool retried = false;
@@ -159,9 +170,9 @@ kemcore_status frame_run(transport *self, exchange *list, size_t count) {
       break;
     }
     const outcome result = receive_frame(&s, &list[answered]);
-    if (result == ANSWERED) {
-      answered++;
-      s.start_ms = link->now_ms(link);
+    if (result == ANSWERED || result == STILL_WORKING) {
+      answered += result == ANSWERED;
+      restart_waiting(&s);
     } else if (result != FOR_ANOTHER) {
       if (result == DAMAGED) failure = KEMCORE_ERROR_NOISE;
       fall_quiet(&s, 0);

@@ -79,8 +79,9 @@ kemcore_status request_send(kemcore_device *device, const request *r) {
 
   if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
   platform_lock(device);
+  kemcore_status status = device_prepare(device);
   request_begin(device, r, &headers, &x);
-  const kemcore_status status = device->link->run(device->link, &x, 1);
+  if (status == KEMCORE_OK) status = device->link->run(device->link, &x, 1);
   platform_unlock(device);
   return request_end(status, &headers, &x);
 }

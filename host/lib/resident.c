@@ -19,11 +19,25 @@ static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
   return *slot < device->slots ? KEMCORE_OK : KEMCORE_ERROR_SLOTS_FULL;
 }
 
-static kemcore_status erase(kemcore_device *device, uint8_t slot, const uint8_t *token) {
-  const kemcore_status status =
-      request_send(device, &(request){OP_ERASE, NULL, slot, .in = {{token, PROTOCOL_TOKEN_BYTES}}});
+static void remember(kemcore_device *device, const kemcore_key *key) {
+  device->loaded[key->slot].owner = platform_process();
+  device->loaded[key->slot].abandoned = false;
+  memcpy(device->loaded[key->slot].token, key->token, sizeof key->token);
+}
 
-  return status == KEMCORE_ERROR_KEY_GONE ? KEMCORE_OK : status;
+// Under the lock. If the link fails, a key that this process loaded is erased once it returns.
+static kemcore_status erase(kemcore_device *device, uint8_t slot, const uint8_t *token) {
+  kemcore_status status =
+      request_send(device, &(request){OP_ERASE, NULL, slot, .in = {{token, PROTOCOL_TOKEN_BYTES}}});
+  if (status == KEMCORE_ERROR_KEY_GONE) status = KEMCORE_OK;
+
+  if (slot >= DEVICE_SLOTS) return status;
+  uint8_t is_another = secret_differ(token, device->loaded[slot].token, PROTOCOL_TOKEN_BYTES);
+  SECRET_DECLASSIFY(&is_another, sizeof is_another);  // the slot's state shows as much
+  if (is_another) return status;
+  device->loaded[slot].abandoned = true;
+  if (status == KEMCORE_OK) secret_wipe(&device->loaded[slot], sizeof *device->loaded);
+  return status;
 }
 
 // `r` leaves its first part free for the token.
@@ -36,11 +50,9 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, 
     r->slot = key->slot;
     status = request_send(device, r);
     if (status != KEMCORE_ERROR_SLOTS_FULL) {
-      // If only the answer was lost, the key is there: erase it now, or else on closing.
-      if (status == KEMCORE_OK || erase(device, key->slot, key->token) != KEMCORE_OK) {
-        device->loaded[key->slot].owner = platform_process();
-        memcpy(device->loaded[key->slot].token, key->token, sizeof key->token);
-      }
+      remember(device, key);
+      // The key may be there though its answer was lost, or its request may yet arrive.
+      if (status != KEMCORE_OK) erase(device, key->slot, key->token);
       break;
     }
     key->slot++;  // another process was quicker
@@ -150,16 +162,38 @@ kemcore_status kemcore_decaps_resident(kemcore_device *device, const kemcore_key
 }
 
 kemcore_status kemcore_erase(kemcore_device *device, const kemcore_key *key) {
-  return key ? erase(device, key->slot, key->token) : KEMCORE_ERROR_NULL_ARGUMENT;
+  if (!device || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
+  platform_lock(device);
+  const kemcore_status status = erase(device, key->slot, key->token);
+  platform_unlock(device);
+  return status;
+}
+
+// A forked child inherits the handles, but the keys stay its parent's.
+static bool is_own(const kemcore_device *device, uint8_t slot) {
+  return device->loaded[slot].owner == platform_process();
+}
+
+kemcore_status device_erase_abandoned_keys(kemcore_device *device) {
+  kemcore_status status = KEMCORE_OK;
+
+  for (uint8_t slot = 0; slot < DEVICE_SLOTS && status == KEMCORE_OK; slot++) {
+    if (device->loaded[slot].abandoned && is_own(device, slot))
+      status = erase(device, slot, device->loaded[slot].token);
+  }
+  return status;
 }
 
 void device_erase_own_keys(kemcore_device *device) {
-  for (uint8_t slot = 0; slot < device->slots; slot++) {
-    // A forked child inherits the handles, but the keys stay its parent's.
-    if (device->loaded[slot].owner != platform_process()) continue;
-    const kemcore_status status = erase(device, slot, device->loaded[slot].token);
-    if (status != KEMCORE_OK) break;  // the link is down, and each would wait for it
+  bool any = false;
+
+  platform_lock(device);
+  for (uint8_t slot = 0; slot < DEVICE_SLOTS; slot++) {
+    device->loaded[slot].abandoned = is_own(device, slot);
+    any |= is_own(device, slot);
   }
+  if (any) device_prepare(device);
+  platform_unlock(device);
 }
 
 kemcore_status kemcore_get_slots_in_use(kemcore_device *device, unsigned *mask) {
@@ -172,9 +206,10 @@ kemcore_status kemcore_get_slots_in_use(kemcore_device *device, unsigned *mask) 
 }
 
 kemcore_status kemcore_erase_slot(kemcore_device *device, unsigned slot) {
-  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
-  if (slot >= device->slots) return KEMCORE_ERROR_UNKNOWN_SLOT;
-  return request_send(device, &(request){.opcode = OP_ERASE_SLOT, .slot = (uint8_t)slot});
+  if (slot >= DEVICE_SLOTS) return KEMCORE_ERROR_UNKNOWN_SLOT;
+  const kemcore_status status =
+      request_send(device, &(request){.opcode = OP_ERASE_SLOT, .slot = (uint8_t)slot});
+  return status == KEMCORE_ERROR_KEY_GONE ? KEMCORE_ERROR_UNKNOWN_SLOT : status;
 }
 
 kemcore_status kemcore_erase_all(kemcore_device *device) {

@@ -73,11 +73,12 @@ kemcore_status device_selftest(kemcore_device *device, uint8_t scratch[DEVICE_SC
   kemcore_status status = KEMCORE_OK;
 
   platform_lock(device);
+  const uint8_t flags = device->flags;  // reconnecting can start a self-test within another
   device->flags = PROTOCOL_FLAG_UNCOUNTED;
   for (size_t i = 0; i < sizeof ANSWERS / sizeof *ANSWERS && status == KEMCORE_OK; i++) {
     status = test_set(device, &ANSWERS[i], scratch);
   }
-  device->flags = 0;
+  device->flags = flags;
   platform_unlock(device);
   return status;
 }

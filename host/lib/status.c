@@ -23,11 +23,11 @@ const char *kemcore_status_message(kemcore_status status) {
     case KEMCORE_ERROR_RANDOM:
       return "the random generator failed";
     case KEMCORE_ERROR_NO_ANSWER:
-      return "the device did not answer";
+      return "the device did not answer, so the outcome is unknown";
     case KEMCORE_ERROR_BAD_ANSWER:
       return "the device's answer does not fit the request";
     case KEMCORE_ERROR_VERSION:
-      return "the device speaks another protocol version than this library";
+      return "reflash the device, since it speaks another protocol version than this library";
     case KEMCORE_ERROR_SELFTEST:
       return "the device failed its known-answer self-test";
     case KEMCORE_ERROR_SLOTS_FULL:
@@ -40,7 +40,8 @@ const char *kemcore_status_message(kemcore_status status) {
     case KEMCORE_ERROR_PUBLIC_KEY_ONLY:
       return "the resident key is an encapsulation key, and cannot decapsulate";
     case KEMCORE_ERROR_NOISE:
-      return "the link damages every frame: check its rate and the wiring";
+      return "the link damages every frame, so the outcome is unknown: check its rate and the "
+             "wiring";
     case KEMCORE_ERROR_BUFFER:
       return "the request is larger than the device can buffer";
     default:

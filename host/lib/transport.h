@@ -31,9 +31,14 @@ typedef struct transport transport;
 
 struct transport {
   // Answers every exchange, or says why not. Any of them may be sent again, so their order must not
-  // matter; a command alone always gives the same answer and leaves the same keys.
+  // matter; a command alone always gives the same answer and leaves the same keys. No copy of an
+  // answered one runs after this has returned, and no copy of any after a later one is answered.
   kemcore_status (*run)(transport *self, exchange *list, size_t count);
+  // Gets back what a fork, a daemon's closing of descriptors or unplugging has taken. It sends
+  // nothing, and comes before each run and in each new child. NULL for a core in this process.
+  kemcore_status (*renew)(transport *self);
   void (*close)(transport *self);
+  bool proven;       // what is at the far end has passed its self-test; reopening a node ends that
   uint64_t cycles;   // of the last exchange; 0 where they cannot be counted
   uint64_t retries;  // times that it has had to send again
   size_t at_once;    // the most exchanges for one run, if it is not TRANSPORT_AT_ONCE

@@ -3,8 +3,12 @@ import subprocess
 
 import pytest
 
+from conftest import missing
+from host.tests.errors import fails_with
+from host.tests.simulators import simulating
 from host.tests.tls import TLS
 from kemcore.device import Device
+from kemcore.errors import Status
 from sw_ref.tests.reference import ROOT
 
 
@@ -28,12 +32,26 @@ def command():
 
 @pytest.fixture
 def simulator():
-    with subprocess.Popen(
-        [ROOT / "build/bin/kemcore", "simulate"], stdout=subprocess.PIPE, text=True
-    ) as process:
-        process.device = process.stdout.readline().strip()
+    with simulating() as process:
         yield process
-        process.terminate()
+
+
+@pytest.fixture
+def paired(command, tmp_path, monkeypatch):
+    """`kemcore simulate --udp`, paired by the command. Gives its two names."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    with simulating("--udp") as board:
+        udp = board.stdout.readline().strip()
+        with fails_with(Status.NO_PAIRING):
+            Device(udp)
+        assert command("pair", "--device", board.device, "--address", udp).stdout == f"{udp}\n"
+        yield board.device, udp
+
+
+@pytest.fixture
+def as_root():
+    if os.geteuid() != 0:
+        missing("only root can act as two users")
 
 
 @pytest.fixture

@@ -65,8 +65,9 @@ static kemcore_status run(transport *self, exchange *x, size_t count) {
 static void leave_open(transport *self) { (void)self; }
 
 kemcore_status __wrap_transport_open_cpu(transport **out) {
-  static transport link = {.run = run, .close = leave_open};
+  static transport link;
 
+  link = (transport){.run = run, .close = leave_open};
   *out = &link;
   return shared_core ? KEMCORE_OK : __real_transport_open_cpu(&shared_core);
 }
@@ -173,6 +174,30 @@ static void close_frees_own_slots(kemcore_device *device) {
   CHECK(slots_in_use(device) == 1);
   CHECK(kemcore_encaps_resident(device, &kept, c, sizeof c, secret) == KEMCORE_OK);
   CHECK(kemcore_encaps_resident(device, &freed, c, sizeof c, secret) == KEMCORE_ERROR_KEY_GONE);
+}
+
+static void a_load_that_was_given_up_is_erased_when_the_link_returns(kemcore_device *device) {
+  kemcore_key key;
+
+  injected = LINK_IS_DOWN;
+  CHECK(kemcore_load_ek(device, SET, ek, sizeof ek, &key) == KEMCORE_ERROR_NO_ANSWER);
+  injected = NONE;
+  CHECK(slots_in_use(device) == 0);
+
+  key = generate(device);
+  injected = LINK_IS_DOWN;
+  CHECK(kemcore_erase(device, &key) == KEMCORE_ERROR_NO_ANSWER);
+  injected = NONE;
+  CHECK(slots_in_use(device) == 0);
+}
+
+static void a_deferred_device_is_tested_at_its_first_call(kemcore_device *device) {
+  injected = WRONG_VERSION;
+  CHECK(kemcore_open_deferred(&device, "cpu") == KEMCORE_OK);
+  CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == KEMCORE_ERROR_VERSION);
+  injected = NONE;
+  CHECK(generate(device).slot == 0);
+  kemcore_close(device);
 }
 
 static void forked_child_frees_only_its_own(kemcore_device *device) {
@@ -364,6 +389,8 @@ int main(int argc, char **argv) {
       CASE(bad_arguments),
       CASE(wrong_version),
       CASE(close_frees_own_slots),
+      CASE(a_load_that_was_given_up_is_erased_when_the_link_returns),
+      CASE(a_deferred_device_is_tested_at_its_first_call),
       CASE(forked_child_frees_only_its_own),
       CASE(race_for_a_slot),
       CASE(batch_with_bad_jobs),

@@ -48,7 +48,7 @@ class Network(Kernel):
     def write_pairing(self):
         self.file.seek(0)
         print(
-            f"kemcore-pairing 1 address 127.0.0.1 key {self.wired.key.hex()}",
+            f"kemcore-pairing 1 address 127.0.0.1 key {self.wired.pairing_key.hex()}",
             file=self.file,
             flush=True,
         )

@@ -43,8 +43,9 @@ def main(vectors, folder):
     )
     (wired := Wired(random.Random(1))).pair()
     (pairing := folder / "pairing").write_text(
-        f"kemcore-pairing 1 address {BOARD} key {wired.key.hex()}"
+        f"kemcore-pairing 1 address {BOARD} key {wired.pairing_key.hex()}"
     )
+    pairing.chmod(0o600)
     threading.Thread(target=bridge, args=(tap, wired.board), daemon=True).start()
 
     for size in (56, 1, 1472):

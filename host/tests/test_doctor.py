@@ -88,11 +88,11 @@ def test_a_wrong_baud_rate():
 
 
 def test_a_wrong_version():
-    def newer(request):
-        return response_frame(Model(4, 4).respond(request).replace(b"kemcore\0\1", b"kemcore\0\2"))
+    def older(request):
+        return response_frame(Model(4, 4).respond(request).replace(b"kemcore\0\2", b"kemcore\0\1"))
 
-    with stand_in(newer) as (name, _):
-        assert "another protocol version than this library. Build" in faults(name)
+    with stand_in(older) as (name, _):
+        assert "reflash the device, since it speaks another protocol version" in faults(name)
 
 
 def test_a_noisy_link():

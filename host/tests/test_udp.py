@@ -5,6 +5,7 @@ import errno
 import multiprocessing
 import os
 import re
+import socket
 import stat
 import subprocess
 import sys
@@ -16,11 +17,12 @@ import pytest
 import kemcore
 from bench import sealed
 from bench.frames import response_frame
-from bench.model import Model
+from bench.model import Model, Op, packet
 from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_under_noise
 from host.tests.network import Network
 from host.tests.ptys import stand_in
+from host.tests.simulators import simulating
 from host.tests.throughput import per_second
 from host.tests.tls import TLS
 from kemcore import frames
@@ -38,7 +40,7 @@ VERSION_1 = "kemcore-pairing 1\naddress 127.0.0.1\nkey {}\n"
 
 
 def test_ascon_s_known_answers(vectors, tmp_path):
-    """All in C. The tests' own Ascon, to which the RTL is held, takes those of whole lanes."""
+    """All in C. The tests' own Ascon, to which the RTL is held, takes those that it can."""
     sources = [ROOT / "host/lib/linux/ascon.c", ROOT / "sw_ref/secret.c", f"-I{ROOT}/sw_ref"]
     subprocess.run(
         ["cc", "-O2", "-shared", "-fPIC", *sources, "-o", tmp_path / "ascon.so"], check=True
@@ -64,8 +66,8 @@ def test_ascon_s_known_answers(vectors, tmp_path):
         assert not ascon.ascon_open(*start, buffer, length) and buffer.raw.startswith(
             bytes(len(plain))
         )
-        if not associated and len(plain) % 8 == 0:
-            assert b"".join(sealed.ascon(key, nonce, plain)) == sealed_text
+        if len(associated) == 16 and len(plain) % 8 == 0:
+            assert b"".join(sealed.ascon(key, nonce, associated, plain)) == sealed_text
 
 
 def test_70_000_resident_decapsulations_a_second_with_few_system_calls(rng):
@@ -115,7 +117,8 @@ def test_loss_duplicates_reordering_and_corruption(rng):
         assert all(KEM.decaps(dk, c) == secret for c, secret in sent)
 
     capture = b"".join(network.captured)
-    secrets = [seed, dk, ek, network.wired.key, bytes(key.token), *(secret for _, secret in sent)]
+    secrets = [seed, dk, ek, network.wired.key, network.wired.pairing_key, bytes(key.token)]
+    secrets += [secret for _, secret in sent]
     assert not any(
         secret[at : at + 8] in capture
         for secret in secrets
@@ -143,7 +146,7 @@ def test_the_host_takes_no_replayed_or_reflected_datagram():
     with network.open() as device:
         assert device.keygen_from_seed(ALG, bytes(range(64))) == KEM.keygen(bytes(range(64)))
         assert device.info().retries == 0
-    assert {sealed.fields(d)[1] for d in datagrams(network) if d[0] == sealed.LAST} == {1, 2}
+    assert {sealed.fields(d).session for d in datagrams(network) if d[0] == sealed.LAST} == {1, 2}
 
 
 def test_an_evicted_host_starts_a_new_session():
@@ -151,7 +154,7 @@ def test_an_evicted_host_starts_a_new_session():
         wired = network.wired
         assert wired.datagrams(*sealed.parts(wired.key, 257, 0, bytes(8)))
         assert device.info().retries == 1 and check_a_batch(device, wired.rng) == 0
-    assert sealed.fields(datagrams(network)[-1])[1] not in (1, 257)
+    assert sealed.fields(datagrams(network)[-1]).session not in (1, 257)
 
 
 def test_a_board_that_was_reset_says_to_pair_again_and_then_works():
@@ -172,6 +175,104 @@ def test_a_running_program_follows_a_new_pairing_without_an_error():
         network.wired.pair()
         network.write_pairing()
         assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
+
+
+def test_a_running_program_follows_the_board_into_a_new_life():
+    with (network := Network()).open() as device:
+        network.model.reset()
+        network.model.run(9000)
+        network.wired.pair(network.wired.pairing_key)
+        assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
+
+
+def is_request(frame):
+    return frames.from_board(frame)[1][0] & 0xF0 in (sealed.PART, sealed.LAST)
+
+
+def test_no_late_copy_of_a_call_that_succeeded_undoes_later_work():
+    """The answer is slow, so the request is sent again, and that copy is held back."""
+    with (network := Network()).open() as device:
+        answered, held = [], []
+
+        def weather(frame):
+            if not is_request(frame):
+                is_first = not answered
+                answered.append(frame)
+                return [(30_000 * is_first, frame)]
+            if len(answered) > 0 == len(held):
+                held.append(frames.from_board(frame)[1])
+                return []
+            return [(0, frame)]
+
+        network.weather = weather
+        device.erase_all()
+        assert held
+        other = network.wired
+        load = packet(Op.LOAD_EK, KEM.k, bytes(range(16)) + bytes(KEM.ek_bytes))
+        assert other.datagrams(*sealed.parts(other.key, other.hello(), 0, load))
+        other.datagrams(*held)
+        assert device.info().slots_in_use == 1
+
+
+@pytest.mark.parametrize("arrives", ["before", "after"])
+def test_a_load_that_failed_fills_no_slot_when_it_arrives_late(arrives):
+    with (network := Network()).open() as device:
+        held = []
+
+        def holding_back_from_the_load_on(frame):
+            if not held and len(frame) < KEM.ek_bytes:
+                return [(0, frame)]
+            held.append(frames.from_board(frame)[1])
+            return []
+
+        network.weather = holding_back_from_the_load_on
+        with pytest.raises(kemcore.LinkError, match="outcome is unknown"):
+            device.load_ek(ALG, bytes(KEM.ek_bytes))
+        network.weather = lambda frame: [(0, frame)]
+        if arrives == "after":
+            device.info()
+        network.wired.datagrams(held[0])
+        assert device.info().slots_in_use == 0
+
+
+def test_a_restored_host_repeats_no_nonce_and_takes_no_old_answer():
+    """All of the library's memory for the link is put back, as a virtual machine's would be."""
+    with (network := Network()).open() as device:
+        link = ctypes.c_void_p.from_address(device.address + ctypes.sizeof(ctypes.c_void_p))
+        memory = [(device.address, 64), (link.value, ctypes.CDLL(None).malloc_usable_size(link))]
+        snapshot = [(at, ctypes.string_at(at, length)) for at, length in memory]
+        network.captured.clear()
+        device.keygen_from_seed(ALG, bytes(64))
+        for at, content in snapshot:
+            ctypes.memmove(at, content, len(content))
+        network.inbox.extend(datagrams(network))
+        assert device.keygen_from_seed(ALG, bytes(range(64))) == KEM.keygen(bytes(range(64)))
+    nonces = [datagram[:16] for datagram in datagrams(network)]
+    assert len(set(nonces)) == len(nonces)
+
+
+def test_time_in_which_the_host_did_not_run_does_not_count():
+    with (network := Network()).open() as device:
+
+        def stopped_and_then_one_is_lost(_):
+            network._skipped_us += 6e6
+            network.weather = lambda frame: [(0, frame)]
+            return []
+
+        network.weather = stopped_and_then_one_is_lost
+        assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
+
+
+def test_the_socket_has_room_for_a_window_of_answers_that_each_take_a_page():
+    with (network := Network()).open() as device:
+        numbers = []
+        send = network.sendmmsg
+        network.sendmmsg = lambda number, *rest: numbers.append(number) or send(number, *rest)
+        device.info()
+        with socket.socket(fileno=os.dup(numbers[0] & 0xFFFFFFFF)) as ours:
+            granted = ours.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF)
+    most = 2 * int(Path("/proc/sys/net/core/rmem_max").read_text())
+    assert granted >= min(most, 80 * 4608)
 
 
 def test_a_firewall_is_not_blamed_on_the_pairing():
@@ -211,23 +312,6 @@ def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed,
     )
     assert said.count("2 received, 0% packet loss") == 3 and not re.search("wrong|BAD|DUP", said)
     assert int(said.split()[-2]) >= 75 + 30
-
-
-@pytest.fixture
-def paired(command, tmp_path, monkeypatch):
-    """`kemcore simulate --udp`, paired by the command. Gives its two names."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    with subprocess.Popen(
-        [ROOT / "build/bin/kemcore", "simulate", "--udp"], stdout=subprocess.PIPE, text=True
-    ) as board:
-        try:
-            uart, udp = (board.stdout.readline().strip() for _ in range(2))
-            with fails_with(Status.NO_PAIRING):
-                Device(udp)
-            assert command("pair", "--device", uart, "--address", udp).stdout == f"{udp}\n"
-            yield uart, udp
-        finally:
-            board.terminate()
 
 
 def test_processes_and_forks_share_a_simulated_board(paired, command, tmp_path):
@@ -284,6 +368,7 @@ def test_bench_measures_only_the_host_s_cpu_on_a_simulated_board(paired, monkeyp
 
 
 def test_bad_names_and_pairing_files(tmp_path):
+    (tmp_path / "file").touch(0o600)
     good = VERSION_1.format("0123456789abcdef" * 2)
     for name in (
         "",
@@ -311,6 +396,35 @@ def test_bad_names_and_pairing_files(tmp_path):
         (tmp_path / "file").write_text(text)
         with fails_with(status):
             Device(f"udp:127.0.0.1@{tmp_path}/file")
+
+
+def test_a_pairing_file_that_others_can_reach_is_refused(tmp_path):
+    (file := tmp_path / "file").write_text(VERSION_1.format("0" * 32))
+    for mode in (0o640, 0o620, 0o604, 0o602):
+        file.chmod(mode)
+        with pytest.raises(kemcore.DeviceUnavailableError, match="chmod 600"):
+            Device(f"udp:127.0.0.1@{file}")
+
+
+def test_another_user_s_pairing_file_serves_only_root_and_only_by_name(
+    paired, as_root, tmp_path
+):
+    (file,) = (tmp_path / "config/kemcore").iterdir()
+    os.chown(file, 65534, 65534)
+    with fails_with(Status.PAIRING_OWNER):
+        Device(paired[1])
+    Device(f"{paired[1]}@{file}").close()
+
+
+def test_simulate_takes_a_port_and_names_one_that_is_taken(command):
+    with socket.socket(type=socket.SOCK_DGRAM) as other:
+        other.bind(("127.0.0.1", 0))
+        port = str(other.getsockname()[1])
+        refused = command("simulate", "--udp", "--port", port)
+        assert f"127.0.0.1:{port}: Address already in use" in refused.stderr
+    with simulating("--udp", "--port", port) as board:
+        assert board.stdout.readline() == f"udp:127.0.0.1:{port}\n"
+    assert "--port needs --udp" in command("simulate", "--port", port).stderr
 
 
 def test_a_tilde_after_the_at_sign_is_the_home_folder(monkeypatch):

@@ -1,6 +1,7 @@
 """The uio transport on a stand-in for the kernel, against the RTL's AXI4-Lite port."""
 
 import collections
+import itertools
 import re
 
 import pytest
@@ -9,11 +10,11 @@ from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_nist_vectors, check_under_noise
 from host.tests.stand_ins import CYCLES_PER_MS, Uio
 from kemcore.device import Device, ParameterSet
-from kemcore.errors import Status
+from kemcore.errors import KemcoreError, Status
 from sw_ref.tests.reference import ROOT, SETS
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
-CONTROL, REQUEST, OPEN, SEND = 0x8, 0xC, 1, 2
+CONTROL, REQUEST, RESPONSE, ACTIONS, OPEN, SEND = 0x8, 0xC, 0x10, 0x18, 1, 2
 
 
 def test_nist_vectors(vectors):
@@ -63,6 +64,41 @@ def test_noise_of_resets_and_stalls(rng):
         assert len(faults) == 2 and device.info().retries > 0
 
 
+@pytest.mark.parametrize("intrusion", ["reopens", "reads", "writes"])
+def test_no_result_is_wrong_when_another_host_uses_the_port_at_any_moment(intrusion):
+    ek, dk = KEM.keygen(bytes(64))
+    secret, c = KEM.encaps(ek, bytes(32))
+    accesses = itertools.count()
+
+    def intrude():
+        if intrusion == "reopens":
+            kernel.model.write(CONTROL, OPEN)
+            kernel.model.run(500)
+        elif intrusion == "reads":
+            kernel.model.read(RESPONSE)
+        else:
+            kernel.model.write(REQUEST, 0)
+
+    with (kernel := Uio()).open() as device:
+        key = device.load_dk(ALG, dk)
+        kernel.meddle = lambda: next(accesses)
+        device.decaps(ALG, key, c)
+        total = next(accesses)
+        for moment in (*range(4), 100, *range(total - 15, total)):
+            accesses = itertools.count()
+            kernel.meddle = lambda at=moment, seen=accesses: next(seen) == at and intrude()
+            assert device.decaps(ALG, key, c) == secret
+        assert device.info().retries >= 10
+
+
+def test_a_port_of_protocol_1_is_to_be_reflashed():
+    kernel = Uio()
+    read = kernel.model.read
+    kernel.model.read = lambda offset: read(offset) * (offset != ACTIONS)
+    with pytest.raises(KemcoreError, match="reflash"), kernel.open():
+        pass
+
+
 class Peripheral:
     """Names itself, and otherwise reads as zero."""
 
@@ -110,6 +146,6 @@ def test_the_rtl_the_library_and_the_docs_have_the_same_registers():
         return {name.upper(): int(offset, 16) for name, offset in pairs}
 
     rtl = found(r"Reg(\w+) += 12'h(\w+)", "rtl/links/kemcore_axil.sv")
-    assert len(rtl) == 5
+    assert len(rtl) == 6
     assert found(r"REG_(\w+) = 0x(\w+)", "host/lib/linux/registers.h") == rtl
     assert found(r"\| `([A-Z]+)` \| 0x(\w+) \|", "docs/links.md") == rtl

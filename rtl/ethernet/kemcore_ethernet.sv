@@ -7,7 +7,7 @@ module kemcore_ethernet
   import kemcore_link_pkg::*;
   import kemcore_net_pkg::*;
 #(
-    parameter int PartCycles = 140_000
+    parameter int PartCycles = 14_000_000
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -22,6 +22,7 @@ module kemcore_ethernet
 
     input  logic         paired_i,
     input  lane_t [ 1:0] key_i,
+    input  lane_t [ 1:0] life_i,
     input  logic  [31:0] address_i,
     input  logic         pause_i,
     output logic         idle_o,
@@ -41,6 +42,7 @@ module kemcore_ethernet
   lane_t arrived, opened, answer, sealed, leaving;
   logic arrived_valid, arrived_ready, opened_valid, answer_valid, answer_ready;
   logic sealed_room, sealed_push, leaving_valid, leaving_ready;
+  lane_t [1:0] traffic_key;
   ticket_t issued, ticket;
   logic ticket_room, ticket_push, ticket_valid, ticket_ready;
   length_t answer_lanes;
@@ -83,7 +85,9 @@ module kemcore_ethernet
   ) u_opener (
       .clk_i,
       .rst_i,
-      .key_i,
+      .pairing_key_i(key_i),
+      .life_i,
+      .traffic_key_o(traffic_key),
       .paired_i,
       .pause_i,
       .idle_o(opener_idle),
@@ -145,7 +149,8 @@ module kemcore_ethernet
   kemcore_sealer u_sealer (
       .clk_i,
       .rst_i,
-      .key_i,
+      .key_i(traffic_key),
+      .life_i,
       .idle_o(sealer_idle),
       .ticket_valid_i(ticket_valid),
       .ticket_ready_o(ticket_ready),

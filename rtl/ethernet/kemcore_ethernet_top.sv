@@ -8,7 +8,7 @@ module kemcore_ethernet_top
     parameter int ClockHz = 140_000_000,
     parameter int Baud = 3_000_000,
     parameter int QuietCycles = ClockHz / 50,
-    parameter int PartCycles = ClockHz / 1000
+    parameter int PartCycles = ClockHz / 10
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -43,6 +43,7 @@ module kemcore_ethernet_top
   logic [Links-1:0] request_ready, response_ready;
   beat_t uart_request, uart_response;
   lane_t [ 1:0] key;
+  lane_t [ 1:0] life;
   logic  [31:0] address;
   logic  [ 1:0] damaged;
   logic uart_request_ready, paired, pause, idle;
@@ -76,6 +77,7 @@ module kemcore_ethernet_top
       .idle_i(idle),
       .paired_o(paired),
       .key_o(key),
+      .life_o(life),
       .address_o(address)
   );
 
@@ -84,6 +86,7 @@ module kemcore_ethernet_top
   ) u_ethernet (
       .paired_i(paired),
       .key_i(key),
+      .life_i(life),
       .address_i(address),
       .pause_i(pause),
       .idle_o(idle),

@@ -9,7 +9,18 @@ package kemcore_net_pkg;
 
   // All three kinds of frame have this many bytes before their payload, and all but 14 are IP's.
   localparam int HeaderBytes = 42, IpHeaderBytes = 28;
-  localparam int MostLanes = 184, SealLanes = 4, PartLanes = MostLanes - SealLanes;
+
+  // A datagram is its nonce and associated data in the clear, its text, and its tag.
+  localparam int MostLanes = 184;
+  localparam int ClearLanes = 4;
+  localparam int TagLanes = 2;
+  localparam int SealLanes = ClearLanes + TagLanes;
+  localparam int PartLanes = MostLanes - SealLanes;
+
+  // What has arrived waits in a queue of this many lanes. A frame is taken only while the longest
+  // would fit, and as much again is left for pings and hellos.
+  localparam int QueueLanes = 8192;
+  localparam logic [7:0] Share = 8'((QueueLanes - 2 * MostLanes) / 32);
 
   // As on the wire, the first byte highest.
   typedef struct packed {
@@ -59,20 +70,54 @@ package kemcore_net_pkg;
     return bytes[10:3] + lanes_t'(bytes[2:0] != '0);
   endfunction
 
-  localparam logic [7:0] NonceHello = 8'h01, NoncePart = 8'h02, NonceLastPart = 8'h03;
-  localparam logic [7:0] NonceFromBoard = 8'h80;
+  typedef enum logic [2:0] {
+    Hello = 3'd1,  // from the board, a welcome
+    Part = 3'd2,
+    LastPart = 3'd3
+  } purpose_e;
+
+  // A datagram's first byte.
+  typedef struct packed {
+    logic from_board;
+    logic [2:0] purpose;
+    logic [3:0] index;  // of a part
+  } kind_t;
+
+  localparam int MostParts = 4;
 
   typedef struct packed {
-    logic [63:0] number;   // a sequence, and in the lowest two bits a part's index
-    logic [55:0] session;
-    logic [7:0]  kind;
+    logic [119:0] bits;  // random, and the same for all parts of a request and its response
+    kind_t kind;
   } nonce_t;
+
+  typedef logic [55:0] session_t;
+  typedef logic [63:0] sequence_t;
+
+  // A session's place in the table of sessions.
+  typedef logic [7:0] row_index_t;
+
+  function automatic row_index_t row_of(session_t session);
+    return row_index_t'(session % 256);
+  endfunction
+
+  // A part's associated data.
+  typedef struct packed {
+    sequence_t number;
+    logic [7:0] share;  // in a response: what the session may have in flight, in 32 lanes
+    session_t session;
+  } associated_t;
+
+  // What goes before a datagram's text, in the clear. The first lane is lowest.
+  typedef struct packed {
+    associated_t associated;
+    nonce_t nonce;
+  } clear_t;
 
   // An answer that is owed. For a sealed one: a welcome, or else the mailbox's next response.
   typedef struct packed {
     envelope_t envelope;
     logic welcome;
-    nonce_t nonce;
+    clear_t cause;  // for a welcome, its number is the highest that the old session has closed
   } ticket_t;
 
 endpackage

@@ -4,9 +4,7 @@
 module kemcore_net_rx
   import kemcore_pkg::*;
   import kemcore_net_pkg::*;
-#(
-    parameter int Depth = 8192  // lanes
-) (
+(
     input logic clk_i,
     input logic rst_i,
 
@@ -114,7 +112,7 @@ module kemcore_net_rx
 
   kemcore_fifo #(
       .Bits (64),
-      .Depth(Depth),
+      .Depth(QueueLanes),
       .Slack(MostLanes)
   ) u_lanes (
       .clk_i,

@@ -1,20 +1,23 @@
-// Takes the frames that have arrived one by one, and opens the sealed ones into the mailbox by the
-// rules of docs/ethernet-protocol.md. Each answer that falls due becomes a ticket.
+// Takes the frames that have arrived one by one, and opens the sealed ones by the rules of
+// docs/ethernet-protocol.md. For each answer that is owed, it hands the sealer a ticket.
 //
-// The mailbox gets a good verdict only once the tag of a request's every part was right. A ping's
+// A request of one part is opened straight into the mailbox, and a longer one into a reassembly
+// buffer first. The mailbox gets a good verdict only once the tag of every part was right. A ping's
 // lanes are not copied: lending_o lets the sealer take them from the queue.
 module kemcore_opener
   import kemcore_pkg::*;
   import kemcore_net_pkg::*;
 #(
-    parameter int PartCycles = 140_000  // how long a request may wait for its next part
+    parameter int PartCycles = 14_000_000  // how long a request may wait for its next part
 ) (
     input logic clk_i,
     input logic rst_i,
 
-    input  lane_t [1:0] key_i,
+    input  lane_t [1:0] pairing_key_i,
+    input  lane_t [1:0] life_i,
+    output lane_t [1:0] traffic_key_o,
     input  logic        paired_i,
-    input  logic        pause_i,   // start on no further frame
+    input  logic        pause_i,        // start on no further frame
     output logic        idle_o,
 
     input  logic      envelope_valid_i,
@@ -39,146 +42,263 @@ module kemcore_opener
     output ticket_t ticket_o
 );
 
-  localparam int Sessions = 256;
-
   typedef enum logic [3:0] {
-    Sweep,
     Idle,
-    Sort,
+    Sort,  // by the kind of frame
     Lend,
-    Drain,
-    Nonce,
-    Look,
+    Drain,  // throws the rest of the frame away
+    ReadClear,  // the nonce and the associated data
+    Look,  // until the table of sessions and the buffers have answered
     Decide,
+    AwaitBuffer,
     Open,
-    Judge
+    Judge,
+    Release  // a whole request, from its buffer to the mailbox
   } state_e;
 
+  // What the datagram at hand is opened for. At most one is set.
+  typedef struct packed {
+    logic traffic_key;
+    logic welcome;
+    logic mailbox;
+    logic buffer;
+  } goal_t;
+
   state_e state_q;
+  goal_t goal_q;
   envelope_t envelope_q;
-  nonce_t nonce_q;
-  lanes_t left_q;
-  logic [55:0] begun_session_q;
-  logic [1:0] step_q;
-  logic begun_q;  // the mailbox holds a request's first parts, all of them accepted
-  logic
-      welcome_q,
-      forged_q,
-      start_q,
-      accept_q,
-      more_q,
-      overdue,
-      ascon_ready,
-      opened,
-      tag_valid,
-      taken;
+  clear_t clear_q;
+  lanes_t left_q;  // of the frame
+  logic more_q;  // left_q is not zero
+  logic [1:0] step_q;  // ReadClear and Look take four each
+  logic forged_q;
+  logic start_q;
+  logic record_q;
 
-  // The session's row, against the nonce.
+  logic sessions_ready;
+  logic is_fresh;
+  sequence_t closed;
+  logic has_buffer;
+  logic buffer_empty;
+  logic buffers_idle;
+  logic released_valid;
+  lane_t released;
+  logic key_wanted;
+  lane_t key_source;
+  logic ascon_ready;
+  logic text_valid;
+  logic tag_valid;
+  lane_t opened;
 
-  logic [55:0] row_session;
-  logic [63:0] row_number, next_number_q, row_number_q;
-  logic [55:0] row_session_q;
-  logic evicted_q, same_q, higher_q, follows_q, begun_by_it_q, hello_q, part_q, first_q, acceptable;
+  // What the datagram says that it is.
 
-  kemcore_ram #(
-      .Bits (120),
-      .Depth(Sessions)
-  ) u_rows (
-      .clk_i,
-      .write_i(accept_q || state_q == Sweep),
-      .write_addr_i(state_q == Sweep ? left_q : nonce_q.session[7:0]),
-      .write_data_i({nonce_q.number, nonce_q.session}),
-      .read_i(1'b1),
-      .read_addr_i(nonce_q.session[7:0]),
-      .read_data_o({row_number, row_session})
-  );
+  kind_t kind;
+  logic is_hello_q;
+  logic is_part_q;
+  logic is_first_q;
+  logic is_last_q;
+  logic under_pairing_key_q;
+
+  assign kind = clear_q.nonce.kind;
 
   always_ff @(posedge clk_i) begin
-    {row_session_q, row_number_q} <= {row_session, row_number};
-    next_number_q <= {row_number_q[63:2], row_number_q[1:0] + 1'b1};
-    evicted_q <= row_session_q > nonce_q.session;
-    same_q <= row_session_q == nonce_q.session;
-    higher_q <= nonce_q.number > row_number_q;
-    follows_q <= nonce_q.number == next_number_q;
-    begun_by_it_q <= nonce_q.session == begun_session_q;
-    hello_q <= nonce_q.kind == NonceHello && left_q == 2;
-    part_q <= nonce_q.kind inside {NoncePart, NonceLastPart} && left_q != 2;
-    first_q <= nonce_q.number[1:0] == '0;
+    if (state_q == Look) begin
+      is_hello_q <= kind == kind_t'{1'b0, Hello, '0} && left_q == lanes_t'(TagLanes);
+      is_part_q <= !kind.from_board && kind.purpose inside {Part, LastPart} &&
+          left_q != lanes_t'(TagLanes);
+    end
+    is_first_q <= kind.index == '0;
+    is_last_q <= kind.purpose == LastPart;
+    under_pairing_key_q <= is_hello_q || goal_q.traffic_key;
   end
 
-  // While one session's request is half here, another's would starve it.
-  assign acceptable = part_q && !evicted_q && (!same_q || higher_q) && (begun_q ? begun_by_it_q && (first_q || follows_q) : first_q);
+  // The rules. Any datagram that none of them takes is dropped.
 
-  assign envelope_ready_o = state_q == Idle && ticket_room_i && !pause_i && !ticket_push_o;
+  logic gets_a_welcome;
+  logic is_whole_request;
+  logic joins_a_buffer;
+
+  assign gets_a_welcome = is_hello_q || (is_part_q && !is_fresh);  // rule 1
+  assign is_whole_request = is_part_q && is_fresh && is_first_q && is_last_q;  // rule 2
+  assign joins_a_buffer = is_part_q && is_fresh && !(is_first_q && is_last_q) && has_buffer;  // 3, 4
+
+  // The frame's lanes, or those that make the traffic key.
+
+  logic  source_valid;
+  logic  source_ready;
+  lane_t source;
+  logic  is_discarding_or_reading;
+  logic  taken;
+
+  assign source_valid = goal_q.traffic_key || lane_valid_i;
+  assign source = goal_q.traffic_key ? key_source : lane_i;
+  assign is_discarding_or_reading = state_q == Drain || state_q == ReadClear;
+  assign source_ready = more_q &&
+      (is_discarding_or_reading || (state_q == Lend && borrow_i) || (ascon_ready && mailbox_room_i));
+  assign taken = source_valid && source_ready;
+  assign lane_ready_o = source_ready && !goal_q.traffic_key;
   assign lending_o = state_q == Lend && more_q;
-  assign lane_ready_o = more_q && (state_q == Drain || state_q == Nonce || (state_q == Lend && borrow_i) || (ascon_ready && mailbox_room_i));
-  assign taken = lane_valid_i && lane_ready_o;
-  assign plain_valid_o = opened && !welcome_q;
-  assign ticket_o = '{envelope: envelope_q, welcome: welcome_q, nonce: nonce_q};
-  assign idle_o = state_q == Idle && !begun_q && !ticket_push_o;
+
+  logic may_start;
+
+  assign may_start = state_q == Idle && sessions_ready && !pause_i && !ticket_push_o;
+  assign envelope_ready_o = may_start && ticket_room_i && !key_wanted;
+  assign idle_o = state_q == Idle && buffers_idle && !ticket_push_o;
+  assign plain_valid_o = (text_valid && goal_q.mailbox) || released_valid;
+  assign plain_o = opened | released;
+
+  always_comb begin
+    ticket_o = '{envelope: envelope_q, welcome: goal_q.welcome, cause: clear_q};
+    if (goal_q.welcome) ticket_o.cause.associated.number = closed;
+  end
+
+  logic completes_a_request;
+
+  assign completes_a_request = !forged_q && is_last_q && (goal_q.mailbox || goal_q.buffer);
 
   always_ff @(posedge clk_i) begin
-    {start_q, accept_q, ticket_push_o, verdict_valid_o, verdict_good_o} <= '0;
-    if (taken) {left_q, more_q} <= {left_q - 1'b1, left_q != 1};
-    if (tag_valid && plain_o != '0) forged_q <= 1'b1;
+    start_q <= 1'b0;
+    record_q <= 1'b0;
+    ticket_push_o <= 1'b0;
+    verdict_valid_o <= 1'b0;
+    verdict_good_o <= !forged_q;
+    if (taken) begin
+      left_q <= left_q - 1'b1;
+      more_q <= left_q != 1;
+    end
+    if (tag_valid && opened != '0 && !goal_q.traffic_key) forged_q <= 1'b1;
 
     case (state_q)
-      Sweep: begin
-        left_q <= left_q + 1'b1;
-        if (left_q == '1) state_q <= Idle;
-      end
       Idle: begin
-        if (begun_q && (overdue || pause_i)) {begun_q, verdict_valid_o} <= 2'b01;
-        if (envelope_valid_i && envelope_ready_o) {envelope_q, state_q} <= {envelope_i, Sort};
+        goal_q <= '0;
+        step_q <= '0;
+        if (may_start && key_wanted) begin
+          goal_q.traffic_key <= 1'b1;
+          left_q <= lanes_t'(SealLanes);
+          more_q <= 1'b1;
+          state_q <= ReadClear;
+        end
+        if (envelope_valid_i && envelope_ready_o) begin
+          envelope_q <= envelope_i;
+          state_q <= Sort;
+        end
       end
       Sort: begin
-        {left_q, more_q}   <= {lanes_of(envelope_q.bytes), envelope_q.bytes != '0};
-        {step_q, forged_q} <= '0;
-        if (envelope_q.kind == FrameBroken || !paired_i) state_q <= Drain;
-        else if (envelope_q.kind == FrameSealed) state_q <= Nonce;
-        else {state_q, ticket_push_o} <= {Lend, 1'b1};
+        left_q   <= lanes_of(envelope_q.bytes);
+        more_q   <= envelope_q.bytes != '0;
+        forged_q <= 1'b0;
+        if (envelope_q.kind == FrameBroken || !paired_i) begin
+          state_q <= Drain;
+        end else if (envelope_q.kind == FrameSealed) begin
+          state_q <= ReadClear;
+        end else begin
+          ticket_push_o <= 1'b1;
+          state_q <= Lend;
+        end
       end
       Lend, Drain: if (!more_q) state_q <= Idle;
-      Nonce:
-      if (lane_valid_i) begin
-        nonce_q <= {lane_i, nonce_q[127:64]};
-        step_q  <= {1'b0, !step_q[0]};
-        if (step_q[0]) state_q <= Look;
+      ReadClear: begin
+        if (source_valid) begin
+          clear_q <= {source, clear_q[$bits(clear_t)-1:64]};
+          step_q  <= step_q + 1'b1;
+          if (step_q == '1) state_q <= Look;
+        end
       end
       Look: begin
         step_q <= step_q + 1'b1;
         if (step_q == '1) state_q <= Decide;
       end
       Decide: begin
-        welcome_q <= !acceptable;
-        start_q   <= acceptable || hello_q || (part_q && evicted_q);
-        state_q   <= acceptable || hello_q || (part_q && evicted_q) ? Open : Drain;
-        if (acceptable && first_q && begun_q) {begun_q, verdict_valid_o} <= 2'b01;
-      end
-      Open: if (tag_valid && !more_q) state_q <= Judge;
-      default: begin
-        state_q <= Idle;
-        ticket_push_o <= !forged_q && (welcome_q || nonce_q.kind == NonceLastPart);
-        if (!welcome_q) begin
-          {accept_q, verdict_good_o} <= {2{!forged_q}};
-          begun_session_q <= nonce_q.session;
-          begun_q <= !forged_q && nonce_q.kind == NoncePart;
-          verdict_valid_o <= forged_q || nonce_q.kind == NonceLastPart;
+        if (goal_q.traffic_key || gets_a_welcome || is_whole_request) begin
+          goal_q.welcome <= !goal_q.traffic_key && gets_a_welcome;
+          goal_q.mailbox <= !goal_q.traffic_key && is_whole_request;
+          start_q <= 1'b1;
+          state_q <= Open;
+        end else if (joins_a_buffer) begin
+          goal_q.buffer <= 1'b1;
+          state_q <= AwaitBuffer;
+        end else begin
+          state_q <= Drain;
         end
       end
+      AwaitBuffer: begin
+        if (buffer_empty || !is_first_q) begin
+          start_q <= 1'b1;
+          state_q <= Open;
+        end
+      end
+      Open: if (tag_valid && !more_q) state_q <= Judge;
+      Judge: begin
+        record_q <= completes_a_request;  // rule 5
+        ticket_push_o <= completes_a_request || (goal_q.welcome && !forged_q);
+        verdict_valid_o <= goal_q.mailbox;
+        state_q <= completes_a_request && goal_q.buffer ? Release : Idle;
+      end
+      Release: begin
+        if (buffer_empty) begin
+          verdict_valid_o <= 1'b1;
+          state_q <= Idle;
+        end
+      end
+      default: state_q <= Idle;
     endcase
+
     if (rst_i) begin
-      state_q <= Sweep;
-      {left_q, more_q, nonce_q, begun_q, start_q, accept_q, ticket_push_o, verdict_valid_o} <= '0;
+      state_q <= Idle;
+      goal_q <= '0;
+      clear_q.associated <= '0;
+      more_q <= 1'b0;
+      start_q <= 1'b0;
+      record_q <= 1'b0;
+      ticket_push_o <= 1'b0;
+      verdict_valid_o <= 1'b0;
     end
   end
 
-  kemcore_quiet #(
-      .Cycles(PartCycles)
-  ) u_quiet (
+  kemcore_sessions u_sessions (
       .clk_i,
-      .restart_i(!begun_q || (state_q == Judge && !welcome_q)),
-      .quiet_o  (overdue)
+      .rst_i,
+      .ready_o  (sessions_ready),
+      .session_i(clear_q.associated.session),
+      .number_i (clear_q.associated.number),
+      .record_i (record_q),
+      .fresh_o  (is_fresh),
+      .closed_o (closed)
+  );
+
+  kemcore_reassembly #(
+      .PartCycles(PartCycles)
+  ) u_reassembly (
+      .clk_i,
+      .rst_i,
+      .nonce_i(clear_q.nonce),
+      .row_i(row_of(clear_q.associated.session)),
+      .has_place_o(has_buffer),
+      .claim_i(state_q == Decide && joins_a_buffer && !goal_q.traffic_key),
+      .empty_o(buffer_empty),
+      .in_use_i(goal_q.buffer && state_q inside {Open, Judge, Release}),
+      .keep_i(state_q == Judge && !forged_q && !is_last_q),
+      .push_i(text_valid && goal_q.buffer),
+      .lane_i(opened),
+      .read_i(state_q == Release && mailbox_room_i),
+      .valid_o(released_valid),
+      .lane_o(released),
+      .may_expire_i(state_q == Idle),
+      .drop_all_i(pause_i),
+      .idle_o(buffers_idle)
+  );
+
+  kemcore_traffic_key u_traffic_key (
+      .clk_i,
+      .rst_i,
+      .paired_i,
+      .life_i,
+      .wanted_o(key_wanted),
+      .lane_o(key_source),
+      .taken_i(taken && goal_q.traffic_key),
+      .tag_valid_i(tag_valid && goal_q.traffic_key),
+      .tag_i(opened),
+      .key_o(traffic_key_o)
   );
 
   logic unused_idle;
@@ -188,17 +308,26 @@ module kemcore_opener
   ) u_ascon (
       .clk_i,
       .rst_i,
-      .key_i,
+      .key_i(under_pairing_key_q ? pairing_key_i : traffic_key_o),
       .idle_o(unused_idle),
       .start_i(start_q),
-      .nonce_i(nonce_q),
-      .lanes_i(left_q - 8'd2),
-      .valid_i(lane_valid_i && mailbox_room_i),
+      .nonce_i(clear_q.nonce),
+      .associated_i(clear_q.associated),
+      .lanes_i(left_q - lanes_t'(TagLanes)),
+      .valid_i(source_valid && mailbox_room_i),
       .ready_o(ascon_ready),
-      .lane_i,
-      .text_valid_o(opened),
+      .lane_i(source),
+      .text_valid_o(text_valid),
       .tag_valid_o(tag_valid),
-      .lane_o(plain_o)
+      .lane_o(opened)
   );
+
+`ifndef SYNTHESIS
+  OneGoal :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Open |-> $onehot(goal_q));
+  NoGoodVerdictAfterAWrongTag :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   verdict_valid_o && verdict_good_o |-> !forged_q);
+`endif
 
 endmodule

@@ -1,6 +1,6 @@
 // Sits between a trusted link and the core, and takes the pairing packet out of its requests.
 //
-// It holds the Ethernet link's key and address, which reset clears. They change only while that
+// It holds the Ethernet link's key, life and address, which reset clears. They change only while that
 // link is paused and idle, so no datagram is opened under one key and answered under another.
 module kemcore_pairing
   import kemcore_pkg::*;
@@ -24,11 +24,12 @@ module kemcore_pairing
 
     output logic         paired_o,
     output lane_t [ 1:0] key_o,
+    output lane_t [ 1:0] life_o,
     output logic  [31:0] address_o  // its first byte highest
 );
 
   localparam logic [7:0] OpPair = 8'h80;
-  localparam int SettleCycles = 7;  // idle_i takes some to follow pause_o
+  localparam logic [2:0] SettleCycles = 3'd7;  // idle_i takes some to follow pause_o
 
   typedef enum logic [2:0] {
     Look,
@@ -38,11 +39,24 @@ module kemcore_pairing
     Answer
   } state_e;
 
+  // The lanes of the pairing packet.
+  typedef enum logic [2:0] {
+    AtHeader,
+    AtKeyLow,
+    AtKeyHigh,
+    AtAddress,
+    AtLifeLow,
+    AtLifeHigh,
+    PastEnd
+  } position_e;
+
   state_e state_q;
+  position_e position_q;
   status_e status_q;
   logic [31:0] tag_q;
-  logic [2:0] count_q;  // idle cycles, and then lanes
+  logic [2:0] idle_cycles_q;
   lane_t lane;
+  beat_t answer;
 
   assign lane = link_request_i.lane;
   assign link_request_ready_o = state_q == Take || (state_q == Pass && core_request_ready_i);
@@ -51,38 +65,60 @@ module kemcore_pairing
           last: link_request_i.last,
           lane: lane
       };
-  assign link_response_o = state_q == Answer ? {2'b11, tag_q, 32'(status_q)} : core_response_i;
+  assign answer = '{valid: 1'b1, last: 1'b1, lane: {tag_q, 32'(status_q)}};
+  assign link_response_o = state_q == Answer ? answer : core_response_i;
 
   always_ff @(posedge clk_i) begin
     pause_o <= state_q inside {Settle, Take};
     case (state_q)
       Look: begin
-        count_q <= '0;
+        idle_cycles_q <= '0;
+        position_q <= AtHeader;
         if (link_request_i.valid) state_q <= lane[7:0] == OpPair ? Settle : Pass;
       end
-      Pass:
-      if (link_request_i.valid && link_request_i.last && core_request_ready_i) state_q <= Look;
+      Pass: begin
+        if (link_request_i.valid && link_request_i.last && core_request_ready_i) state_q <= Look;
+      end
       Settle: begin
-        count_q <= idle_i ? count_q + 1'b1 : '0;
-        if (count_q == 3'(SettleCycles)) {state_q, paired_o} <= {Take, 1'b0};
+        idle_cycles_q <= idle_i ? idle_cycles_q + 1'b1 : '0;
+        if (idle_cycles_q == SettleCycles) begin
+          state_q  <= Take;
+          paired_o <= 1'b0;
+        end
       end
-      Take:
-      if (link_request_i.valid) begin
-        if (count_q != 4) count_q <= count_q + 1'b1;
-        if (count_q == 0) tag_q <= lane[63:32];
-        if (count_q == 1) key_o[0] <= lane;
-        if (count_q == 2) key_o[1] <= lane;
-        if (count_q == 3) address_o <= {lane[7:0], lane[15:8], lane[23:16], lane[31:24]};
-        status_q <= count_q < 3 ? StatusShortPacket : count_q == 3 ? StatusOk : StatusLongPacket;
-        if (link_request_i.last) state_q <= Answer;
+      Take: begin
+        if (link_request_i.valid) begin
+          status_q <= StatusShortPacket;
+          case (position_q)
+            AtHeader: tag_q <= lane[63:32];
+            AtKeyLow: key_o[0] <= lane;
+            AtKeyHigh: key_o[1] <= lane;
+            AtAddress: address_o <= {lane[7:0], lane[15:8], lane[23:16], lane[31:24]};
+            AtLifeLow: life_o[0] <= lane;
+            AtLifeHigh: begin
+              life_o[1] <= lane;
+              status_q  <= StatusOk;
+            end
+            default: status_q <= StatusLongPacket;
+          endcase
+          if (position_q != PastEnd) position_q <= position_e'(position_q + 1'b1);
+          if (link_request_i.last) state_q <= Answer;
+        end
       end
-      default: begin
+      Answer: begin
         paired_o <= status_q == StatusOk;
         if (link_response_ready_i) state_q <= Look;
       end
+      default: state_q <= Look;
     endcase
-    if (rst_i) {state_q, paired_o} <= {Look, 1'b0};
-    if (rst_i || (state_q == Look && !paired_o)) {key_o, address_o} <= '0;
+    if (rst_i) begin
+      state_q  <= Look;
+      paired_o <= 1'b0;
+    end
+    if (rst_i || (state_q == Look && !paired_o)) begin
+      key_o <= '0;
+      address_o <= '0;
+    end
   end
 
 endmodule

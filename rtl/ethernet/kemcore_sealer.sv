@@ -9,6 +9,7 @@ module kemcore_sealer
     input logic rst_i,
 
     input  lane_t [1:0] key_i,
+    input  lane_t [1:0] life_i,
     output logic        idle_o,
 
     input  logic    ticket_valid_i,
@@ -36,26 +37,85 @@ module kemcore_sealer
     output lane_t lane_o
 );
 
+  localparam int NonceLanes = 2;  // which is a welcome's text
+
   typedef enum logic [2:0] {
     Idle,
-    Await,
-    Cut,
+    Await,  // the response
+    Cut,  // its next part
     Address,
-    Echo,
-    Nonce,
+    Echo,  // a ping's payload
+    Clear,  // the nonce and the associated data
     Text,
     Tag
   } state_e;
 
   state_e state_q;
-  nonce_t nonce_q, cause_q;
+  logic welcome_q;
+  clear_t cause_q;
+  kind_t kind_q;
+  session_t last_session_q;
   length_t rest_q;  // of the response, after the parts that have been cut
   lanes_t left_q;  // of this state
+  logic ending_q;  // left_q is 1
+  logic refusal_q;
+
+  logic ascon_idle;
+  logic ascon_ready;
+  logic text_valid;
+  logic tag_valid;
+  lane_t sealed;
+
+  // What goes out.
+
+  clear_t clear;
+  lane_t [ClearLanes-1:0] clear_lanes;
+  lane_t [NonceLanes-1:0] cause_lanes;
+  logic [1:0] clear_index;
+  lane_t text;
+  lane_t unsealed;
+
+  always_comb begin
+    clear = cause_q;
+    clear.nonce.kind = kind_q;
+    clear.associated.share = Share;
+    if (welcome_q) begin
+      clear.nonce.bits = {cause_q.associated.number, last_session_q};
+      clear.associated = life_i;
+    end
+  end
+
+  assign clear_lanes = clear;
+  assign cause_lanes = cause_q.nonce;
+  assign clear_index = -left_q[1:0];
+
+  always_comb begin
+    text = '0;
+    if (state_q == Text) text = welcome_q ? cause_lanes[ending_q] : plain_i;
+    unsealed = '0;
+    if (state_q == Echo) unsealed = lent_i;
+    if (state_q == Clear) unsealed = clear_lanes[clear_index];
+  end
+
+  // When it does.
+
   lanes_t text_lanes;
-  logic [55:0] sessions_q;
-  logic welcome_q, ending_q, refusal_q, fits;  // ending_q: left_q is 1
-  logic ascon_ready, text_valid, tag_valid, offered, step, ascon_idle;
-  lane_t sealed, text;
+  logic is_sealed;
+  logic fits;
+  logic has_text;
+  logic offered;  // to Ascon
+  logic sends_unsealed;
+  logic step;
+  logic ends;
+
+  assign text_lanes = envelope_o.bytes[10:3] - lanes_t'(SealLanes);
+  assign is_sealed = envelope_o.kind == FrameSealed;
+  assign fits = rest_q <= length_t'(PartLanes);
+  assign has_text = state_q == Text && (welcome_q || plain_valid_i);
+  assign offered = room_i && (has_text || state_q == Tag);
+  assign sends_unsealed = room_i && (state_q == Clear || (state_q == Echo && lent_valid_i));
+  assign step = (offered && ascon_ready) || sends_unsealed;
+  assign ends = step && ending_q;
 
   assign idle_o = state_q == Idle && ascon_idle;
   assign ticket_ready_o = state_q == Idle;
@@ -65,62 +125,78 @@ module kemcore_sealer
   assign borrow_o = state_q == Echo && room_i;
   assign plain_ready_o = state_q == Text && !welcome_q && ascon_ready && room_i;
 
-  assign text_lanes = envelope_o.bytes[10:3] - lanes_t'(SealLanes);
-  assign fits = rest_q <= length_t'(PartLanes);
-  assign offered = room_i && (state_q == Tag || (state_q == Text && (welcome_q || plain_valid_i)));
-  assign text = state_q != Text ? '0 : welcome_q ? cause_q[64*ending_q+:64] : plain_i;
-  assign step = (offered && ascon_ready) || (room_i && (state_q == Nonce || (state_q == Echo && lent_valid_i)));
-
   always_ff @(posedge clk_i) begin
     refusal_q <= answer_valid_i && answer_lanes_i == '0 && !answer_ready_o;
-    push_o <= text_valid || tag_valid || (step && state_q inside {Echo, Nonce});
-    lane_o <= sealed | (state_q == Echo ? lent_i : state_q == Nonce ? nonce_q[64*ending_q+:64] : '0);
-    if (step) {left_q, ending_q} <= {left_q - 1'b1, left_q == 2};
+    push_o <= text_valid || tag_valid || sends_unsealed;
+    lane_o <= sealed | unsealed;
+    if (step) begin
+      left_q   <= left_q - 1'b1;
+      ending_q <= left_q == 2;
+    end
 
     case (state_q)
       Idle: begin
-        {envelope_o, welcome_q, cause_q} <= ticket_i;
+        envelope_o <= ticket_i.envelope;
+        welcome_q <= ticket_i.welcome;
+        cause_q <= ticket_i.cause;
         if (ticket_valid_i) state_q <= ticket_i.envelope.kind == FrameSealed ? Await : Address;
       end
       Await: begin
-        rest_q <= welcome_q ? 2 : answer_lanes_i;
-        nonce_q.session <= welcome_q ? sessions_q : cause_q.session;
-        nonce_q.number <= welcome_q ? '0 : {cause_q.number[63:2], 2'b0};
-        if (welcome_q) sessions_q <= sessions_q + 1'b1;
+        rest_q <= welcome_q ? length_t'(NonceLanes) : answer_lanes_i;
+        kind_q.index <= '0;
+        if (welcome_q) last_session_q <= last_session_q + 1'b1;
         if (welcome_q || (answer_valid_i && answer_lanes_i != '0)) state_q <= Cut;
       end
       Cut: begin
-        nonce_q.kind <= NonceFromBoard | (welcome_q ? NonceHello : fits ? NonceLastPart : NoncePart);
-        envelope_o.bytes <= {
-          fits ? lanes_t'(rest_q) + lanes_t'(SealLanes) : lanes_t'(MostLanes), 3'b0
-        };
-        rest_q <= fits ? '0 : rest_q - length_t'(PartLanes);
+        kind_q.from_board <= 1'b1;
+        if (fits) begin
+          kind_q.purpose <= welcome_q ? Hello : LastPart;
+          envelope_o.bytes <= {lanes_t'(rest_q) + lanes_t'(SealLanes), 3'b0};
+          rest_q <= '0;
+        end else begin
+          kind_q.purpose <= Part;
+          envelope_o.bytes <= 11'(8 * MostLanes);
+          rest_q <= rest_q - length_t'(PartLanes);
+        end
         state_q <= Address;
       end
       Address: begin
-        if (envelope_o.kind == FrameSealed) {left_q, ending_q} <= {8'd2, 1'b0};
-        else {left_q, ending_q} <= {lanes_of(envelope_o.bytes), envelope_o.bytes <= 8};
-        if (envelope_ready_i)
-          state_q <= envelope_o.kind == FrameSealed ? Nonce : envelope_o.bytes == '0 ? Idle : Echo;
+        left_q   <= is_sealed ? lanes_t'(ClearLanes) : lanes_of(envelope_o.bytes);
+        ending_q <= !is_sealed && envelope_o.bytes <= 8;
+        if (envelope_ready_i) begin
+          if (is_sealed) state_q <= Clear;
+          else state_q <= envelope_o.bytes == '0 ? Idle : Echo;
+        end
       end
-      Echo: if (step && ending_q) state_q <= Idle;
-      Nonce:
-      if (step && ending_q) begin
-        state_q  <= Text;
-        left_q   <= text_lanes;
-        ending_q <= text_lanes == 1;
+      Echo: if (ends) state_q <= Idle;
+      Clear: begin
+        if (ends) begin
+          left_q   <= text_lanes;
+          ending_q <= text_lanes == 1;
+          state_q  <= Text;
+        end
       end
-      Text: if (step && ending_q) {state_q, left_q, ending_q} <= {Tag, 8'd2, 1'b0};
-      default:
-      if (step && ending_q) begin
-        nonce_q.number[1:0] <= nonce_q.number[1:0] + 1'b1;
-        state_q <= rest_q == '0 ? Idle : Cut;
+      Text: begin
+        if (ends) begin
+          left_q   <= lanes_t'(TagLanes);
+          ending_q <= 1'b0;
+          state_q  <= Tag;
+        end
       end
+      Tag: begin
+        if (ends) begin
+          kind_q.index <= kind_q.index + 1'b1;
+          state_q <= rest_q == '0 ? Idle : Cut;
+        end
+      end
+      default: state_q <= Idle;
     endcase
+
     if (rst_i) begin
       state_q <= Idle;
-      sessions_q <= 1;
-      {push_o, refusal_q} <= '0;
+      last_session_q <= '0;
+      push_o <= 1'b0;
+      refusal_q <= 1'b0;
     end
   end
 
@@ -129,8 +205,9 @@ module kemcore_sealer
       .rst_i,
       .key_i,
       .idle_o(ascon_idle),
-      .start_i(state_q == Nonce),
-      .nonce_i(nonce_q),
+      .start_i(state_q == Clear),
+      .nonce_i(clear.nonce),
+      .associated_i(clear.associated),
       .lanes_i(text_lanes),
       .valid_i(offered),
       .ready_o(ascon_ready),

@@ -44,7 +44,8 @@ module kemcore_axil
     RegStatus   = 12'h004,
     RegControl  = 12'h008,
     RegRequest  = 12'h00c,
-    RegResponse = 12'h010
+    RegResponse = 12'h010,
+    RegActions  = 12'h018
   } register_e;
 
   typedef enum logic [31:0] {
@@ -90,6 +91,23 @@ module kemcore_axil
     if (rst_i) {awready_o, bvalid_o, open_q, opening_q, begun_q, arrived_q, judged_q} <= '0;
   end
 
+  // Every access that can change the port is counted. A host that counts its own can so tell that
+  // nobody else has reopened the port, written to it or read its response.
+  logic [31:0] actions_q;
+  logic wrote_q;
+  logic read_response_q;
+
+  always_ff @(posedge clk_i) begin
+    wrote_q <= awready_o && wstrb_i != '0;
+    read_response_q <= arready_o && araddr_i == RegResponse;
+    actions_q <= actions_q + 32'(wrote_q) + 32'(read_response_q);
+    if (rst_i) begin
+      wrote_q <= 1'b0;
+      read_response_q <= 1'b0;
+      actions_q <= '0;
+    end
+  end
+
   // A closed port reads its responses itself.
   assign offered  = words_q != '0 && leaving_valid;
   assign word_out = offered && (!open_q || (arready_o && araddr_i == RegResponse));
@@ -104,6 +122,7 @@ module kemcore_axil
         RegStatus:
         rdata_o <= {offered && open_q ? 16'(words_q) : 16'b0, 8'(BufferUnits), 8'(open_q)};
         RegResponse: rdata_o <= offered && open_q ? leaving[32*words_q[0]+:32] : '0;
+        RegActions: rdata_o <= actions_q;
         default: rdata_o <= '0;
       endcase
     end

@@ -1,7 +1,9 @@
 """A host for the simulated board's Ethernet port, written from docs/ethernet-protocol.md."""
 
+import hashlib
 import socket
 import struct
+from typing import NamedTuple
 
 from bench.frames import request_frame, response_frame
 from bench.model import packet
@@ -9,8 +11,9 @@ from kemcore import frames
 from kemcore.simulated_board import SimulatedBoard
 
 BOARD, HOST = "192.168.7.200", ("192.168.7.1", 40000)
-HELLO, PART, LAST, FROM_BOARD = 1, 2, 3, 0x80
-PAIR, PART_BYTES, ONES = 0x80, 1440, 2**64 - 1
+HELLO, PART, LAST, FROM_BOARD = 0x10, 0x20, 0x30, 0x80
+PAIR, PART_BYTES, ONES = 0x80, 1424, 2**64 - 1
+SHARE = 244
 ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
 
 
@@ -26,11 +29,13 @@ def _permute(x, rounds):
     return x
 
 
-def ascon(key, nonce, text, decrypt=False):
-    """Ascon-AEAD128 of whole lanes, without associated data: the other text, and the tag."""
-    k = struct.unpack("<2Q", key)
+def ascon(key, nonce, associated, text, decrypt=False):
+    """Ascon-AEAD128 of whole lanes, with two of associated data: the other text, and the tag."""
+    k, a = struct.unpack("<2Q", key), struct.unpack("<2Q", associated)
     x, out = _permute([0x1000808C0001, *k, *struct.unpack("<2Q", nonce)], 12), b""
-    x[3:] = x[3] ^ k[0], x[4] ^ k[1] ^ 1 << 63
+    x = _permute([x[0] ^ a[0], x[1] ^ a[1], x[2], x[3] ^ k[0], x[4] ^ k[1]], 8)
+    x = _permute([x[0] ^ 1, *x[1:]], 8)
+    x[4] ^= 1 << 63
     for i, (lane,) in enumerate(struct.iter_unpack("<Q", text)):
         out += struct.pack("<Q", lane ^ x[i % 2])
         x[i % 2] = lane if decrypt else lane ^ x[i % 2]
@@ -40,33 +45,53 @@ def ascon(key, nonce, text, decrypt=False):
     return out, struct.pack("<2Q", x[3] ^ k[0], x[4] ^ k[1])
 
 
-def nonce_of(kind, session, number):
-    return struct.pack("<2Q", session << 8 | kind, number)
+def traffic_key(pairing_key, life):
+    return ascon(pairing_key, life, b"\xff" * 16, b"")[1]
 
 
-def fields(datagram):
-    """Its kind, session and number."""
-    first, number = struct.unpack("<2Q", datagram[:16])
-    return first & 255, first >> 8, number
-
-
-def seal(key, nonce, text=b""):
-    return nonce + b"".join(ascon(key, nonce, text))
+def seal(key, clear, text=b""):
+    """`clear` is the nonce and then the associated data."""
+    return clear + b"".join(ascon(key, clear[:16], clear[16:], text))
 
 
 def unseal(key, datagram):
-    text, tag = ascon(key, datagram[:16], datagram[16:-16], decrypt=True)
+    text, tag = ascon(key, datagram[:16], datagram[16:32], datagram[32:-16], decrypt=True)
     assert tag == datagram[-16:], "a wrong tag"
     return text
 
 
-def parts(key, session, sequence, whole, side=0):
+def clear_of(kind, session, sequence, host=0):
+    """A part's. Its bits stand for random ones, and differ with the session, sequence and host."""
+    bits = hashlib.shake_128(f"{session} {sequence} {host}".encode()).digest(15)
+    share = SHARE if kind & FROM_BOARD else 0
+    return bytes([kind]) + bits + struct.pack("<2Q", session | share << 56, sequence)
+
+
+class Fields(NamedTuple):
+    purpose: int  # the first byte, without a part's index
+    session: int
+    sequence: int  # in a welcome, the highest that the old session has closed
+
+
+def fields(datagram):
+    if datagram[0] == FROM_BOARD | HELLO:
+        first, closed = struct.unpack("<2Q", datagram[:16])
+        return Fields(datagram[0], first >> 8, closed)
+    session, sequence = struct.unpack("<2Q", datagram[16:32])
+    return Fields(datagram[0] & 0xF0, session % 2**56, sequence)
+
+
+def parts(key, session, sequence, whole, side=0, host=0):
     texts = [whole[at : at + PART_BYTES] for at in range(0, len(whole), PART_BYTES)]
     kinds = [PART] * (len(texts) - 1) + [LAST]
     return [
-        seal(key, nonce_of(kind | side, session, 4 * sequence + index), text)
+        seal(key, clear_of(kind | side | index, session, sequence, host), text)
         for index, (kind, text) in enumerate(zip(kinds, texts, strict=True))
     ]
+
+
+def hello(pairing_key, bits=bytes(15)):
+    return seal(pairing_key, bytes([HELLO]) + bits + bytes(16))
 
 
 class Wired:
@@ -80,9 +105,16 @@ class Wired:
         self.board.run(40 * (len(frame) + answer_bytes) + 500)
         return self.board.uart()
 
-    def pair(self):
-        self.key = self.rng.randbytes(16)
-        request = packet(PAIR, payload=self.key + socket.inet_aton(BOARD) + bytes(4))
+    def pairing_packet(self, pairing_key=None):
+        """Also takes the keys that it gives as this host's. `key` is the traffic key."""
+        self.pairing_key = pairing_key or self.rng.randbytes(16)
+        self.life = self.rng.randbytes(16)
+        self.key = traffic_key(self.pairing_key, self.life)
+        address = socket.inet_aton(BOARD) + bytes(4)
+        return packet(PAIR, payload=self.pairing_key + address + self.life)
+
+    def pair(self, pairing_key=None):
+        request = self.pairing_packet(pairing_key)
         assert self.over_uart(request) == response_frame(bytes(4) + request[4:8])
 
     def frames(self, *sent, wait=1000):
@@ -101,10 +133,13 @@ class Wired:
         assert {frames.from_board(frame)[0] for frame in received} <= {HOST}
         return [frames.from_board(frame)[1] for frame in received]
 
+    def welcomed(self, datagram, welcome):
+        """The fields of a welcome, which must name that datagram."""
+        assert (welcome[0], welcome[16:32]) == (FROM_BOARD | HELLO, self.life)
+        assert unseal(self.key, welcome) == datagram[:16]
+        return fields(welcome)
+
     def hello(self):
-        (welcome,) = self.datagrams(
-            hello := seal(self.key, bytes([HELLO]) + self.rng.randbytes(15)), wait=400
-        )
-        kind, session, number = fields(welcome)
-        assert (kind, number, unseal(self.key, welcome)) == (FROM_BOARD | HELLO, 0, hello[:16])
-        return session
+        sent = hello(self.pairing_key, self.rng.randbytes(15))
+        (welcome,) = self.datagrams(sent, wait=500)
+        return self.welcomed(sent, welcome).session

@@ -1,6 +1,8 @@
 // The ECPIX-5 behind its PLLs, with the fewest clocks a bit that the UART allows, for speed.
 module kemcore_sim_board #(
-    parameter int QuietCycles = 20_000
+    parameter int QuietCycles = 20_000,
+    // Cut from 100 ms, but still more than `kemcore simulate` runs before it rests the clock.
+    parameter int PartCycles = 200_000
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -42,7 +44,7 @@ module kemcore_sim_board #(
       .ClockHz(140_000_000),
       .Baud(35_000_000),
       .QuietCycles(QuietCycles),
-      .PartCycles(QuietCycles)
+      .PartCycles(PartCycles)
   ) u_kemcore (
       .gmii_rx_clk_i  (rgmii_rxc_i),
       .gmii_rx_valid_i(rx_valid),

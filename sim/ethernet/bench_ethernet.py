@@ -7,7 +7,7 @@ import cocotb
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import Timer
 
-from bench.sealed import BOARD, FROM_BOARD, HOST, parts
+from bench.sealed import BOARD, FROM_BOARD, HOST, parts, traffic_key
 from bench.stand_in_core import StandInCore, answer
 from bench.state import differing, snapshot, timing
 from ethernet.gmii import Gmii
@@ -15,7 +15,19 @@ from kemcore.frames import from_board, to_board
 from sw_ref.tests.cases import with_bit_flipped
 
 # These hold only what crosses the wire, or are its clocks or the link's key.
-SEALED = (".u_mac.", ".u_rx.", ".u_tx.", "_byte", "_clk_i", "key_i")
+SEALED = (".u_mac.", ".u_rx.", ".u_tx.", "_byte", "_clk_i", "key_i", "key_o")
+SEALED += (".traffic_key",)
+LIFE = bytes(range(16))
+SHORT, LONG = 104, 1448  # bytes of a request, of one part and of two
+ENDINGS = (
+    ("whole", SHORT),
+    ("whole", LONG),
+    ("forged", SHORT),
+    ("forged", LONG),
+    ("spoiled", SHORT),
+    ("abandoned", LONG),
+    ("reset", LONG),
+)
 
 
 class Port(StandInCore):
@@ -29,31 +41,36 @@ class Port(StandInCore):
 async def no_timing_and_nothing_left_depends_on_a_request_and_only_a_whole_one_is_run(dut):
     dut.rst_i.value = 0
     gmii, port, runs = Gmii(dut), await Port.start(dut), []
-    for key in (random.randbytes(16), random.randbytes(16)):
-        dut.key_i.value = int.from_bytes(key, "little")
+    dut.life_i.value = int.from_bytes(LIFE, "little")
+    for pairing_key in (random.randbytes(16), random.randbytes(16)):
+        dut.key_i.value = int.from_bytes(pairing_key, "little")
+        key = traffic_key(pairing_key, LIFE)
         await port.reset()
         await port.pause(8300)
         runs.append(states := [])
-        for sequence, ending in enumerate(("whole", "forged", "spoiled", "abandoned", "reset")):
-            request = random.randbytes(1448 if ending == "abandoned" else 104)
-            first, *_ = parts(key, 1, sequence, request)
-            first = with_bit_flipped(first, 300) if ending == "forged" else first
+        for sequence, (ending, length) in enumerate(ENDINGS):
+            request = random.randbytes(length)
+            sent = parts(key, 1, sequence, request)
+            if ending == "forged":
+                sent[-1] = with_bit_flipped(sent[-1], 300)
+            if ending == "abandoned":
+                sent.pop()
             port.requests.clear()
             answered = cocotb.start_soon(gmii.receive())
             await Timer(60 - get_sim_time("ns") % 60 + 1, "ns")  # the clocks are then in step
             with timing(dut) as traces:
-                await gmii.send(to_board(HOST, BOARD, first), 60 if ending == "spoiled" else None)
+                for part in sent:
+                    await gmii.send(to_board(HOST, BOARD, part), 60 if ending == "spoiled" else None)
                 if ending == "reset":
                     await port.pause(60)
                     await port.reset()
-                await port.pause(2000)
-            await port.pause(7300 * (ending == "reset"))
-            assert port.requests == [request] * (ending == "whole") and answered.done() == (
-                ending == "whole"
-            )
+                await port.pause(1000 if length == SHORT else 3800)
+            await port.pause(5500 * (ending == "reset"))
+            assert port.requests == [request] * (ending == "whole")
+            assert answered.done() == (ending == "whole")
             if ending == "whole":
                 sealed = parts(key, 1, sequence, answer(request), FROM_BOARD)
-                assert [from_board(answered.result())[1]] == sealed
+                assert from_board(answered.result())[1] == sealed[0]
             answered.cancel()
             # Pairing waits for this, and the red light shows the other.
             assert not all(traces["kemcore_ethernet.idle_o"])

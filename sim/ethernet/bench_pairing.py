@@ -37,11 +37,11 @@ async def nothing_of_a_key_outlasts_its_pairing(dut, ending):
     for _ in range(2):
         await reset(dut)
         await send(
-            dut, beats := beats_of(packet(PAIR, 0, (key := random.randbytes(16)) + bytes(8)))
+            dut, beats := beats_of(packet(PAIR, 0, (key := random.randbytes(16)) + bytes(24)))
         )
         assert (dut.paired_o.value, dut.key_o.value) == (1, int.from_bytes(key, "little"))
         if "packet" in ending:
-            again = packet(PAIR, 0, key + bytes(16 * (ending == "long packet")))
+            again = packet(PAIR, 0, key + bytes(32 * (ending == "long packet")))
             await send(dut, beats[:3] if "mid" in ending else beats_of(again))
         if "reset" in ending:
             await reset(dut)

@@ -16,8 +16,9 @@ from bench.sealed import (
     PAIR,
     PART,
     Wired,
+    clear_of,
     fields,
-    nonce_of,
+    hello,
     parts,
     seal,
     unseal,
@@ -30,14 +31,19 @@ KEYGEN = packet(Op.KEYGEN, 2, bytes(range(64)))
 EK, DK = SETS[2].keygen(bytes(64))
 DECAPS = packet(Op.DECAPS, 4, decaps_payload(DK, SETS[2].encaps(EK, bytes(32))[1]))  # in four parts
 INFO = packet(Op.INFO)
+PART_CYCLES = 200_000  # in this model
 
 
 class Host(Wired):
-    def request(self, session, sequence, request):
-        return parts(self.key, session, sequence, request)
+    def request(self, session, sequence, request, host=0):
+        return parts(self.key, session, sequence, request, host=host)
 
     def answer(self, session, sequence, request):
         return parts(self.key, session, sequence, Model(4, 4).respond(request), FROM_BOARD)
+
+    def responses(self, *sent, **wait):
+        """Without the welcomes."""
+        return [d for d in self.datagrams(*sent, **wait) if d[0] != FROM_BOARD | HELLO]
 
     def operations(self):
         """What the core has counted, asked over the UART."""
@@ -90,12 +96,9 @@ def changed(frame, at, data):
 
 def test_other_traffic_does_no_harm(host, rng):
     session = host.hello()
-    hello, good = (
-        to_board(HOST, BOARD, seal(host.key, bytes([HELLO]) + bytes(15))),
-        ping(bytes(100)),
-    )
+    greeting, good = to_board(HOST, BOARD, hello(host.pairing_key)), ping(bytes(100))
     others = [with_fcs(with_bit_flipped(good, bit)[:-4]) for bit in [*range(48), *range(96, 272)]]
-    others += [with_bit_flipped(frame, 8 * len(frame) - 9) for frame in (good, hello, WHO_HAS)]
+    others += [with_bit_flipped(frame, 8 * len(frame) - 9) for frame in (good, greeting, WHO_HAS)]
     others += [good[:length] for length in (1, 20, 41, 42, 43, 44, 45, 50, 64)]
     others += [with_fcs(good[:length]) for length in (42, 100, 141)]
     others += [
@@ -107,13 +110,13 @@ def test_other_traffic_does_no_harm(host, rng):
         changed(good, 20, b"\0\1"),
         changed(good, 23, b"\6"),
         changed(good, 33, b"\1"),
-        changed(hello, 36, b"\0\x35"),
+        changed(greeting, 36, b"\0\x35"),
         ip_frame(HOST[0], BOARD, 1, icmp(0, bytes(8))),
         ping(bytes(1473)),
         ping(bytes(9000)),
         arp(2, b"\xff" * 6, US, IT),
         arp(1, b"\xff" * 6, US, (bytes(6), "192.168.7.201")),
-        *(to_board(HOST, BOARD, rng.randbytes(n)) for n in (0, 8, 24, 31, 32, 33, 40, 1472)),
+        *(to_board(HOST, BOARD, rng.randbytes(n)) for n in (0, 8, 32, 40, 47, 48, 49, 56, 1472)),
         *(rng.randbytes(rng.randrange(1, 200)) for _ in range(50)),
     ]
     assert host.frames(*others) == []
@@ -132,7 +135,7 @@ def test_nothing_is_answered_before_pairing_or_after_reset(rng):
     host = Host(rng)
     zeros = [
         ip_frame(HOST[0], "0.0.0.0", 1, icmp(8, b"")),
-        to_board(HOST, "0.0.0.0", seal(bytes(16), bytes([HELLO]) + bytes(15))),
+        to_board(HOST, "0.0.0.0", hello(bytes(16))),
     ]
     assert host.frames(WHO_HAS, *zeros) == []
     host.pair()
@@ -141,7 +144,7 @@ def test_nothing_is_answered_before_pairing_or_after_reset(rng):
     host.board.reset()
     host.board.run(9000)
     assert host.frames(WHO_HAS, *zeros) == host.datagrams(*host.request(session, 1, KEYGEN)) == []
-    host.pair()
+    host.pair(host.pairing_key)  # only the life is new
     assert host.datagrams(*request) == []
     assert host.hello() == session and host.datagrams(*host.request(session, 0, KEYGEN)) != []
 
@@ -161,9 +164,9 @@ def test_requests_queue_while_the_core_works(host):
 
 def test_what_overflows_is_dropped_whole(host):
     session = host.hello()
-    request = packet(Op.KEYGEN, 4, bytes(1432))  # too long, which takes the core no less time
+    request = packet(Op.KEYGEN, 4, bytes(1416))  # too long, which takes the core no less time
     answers = host.datagrams(*(host.request(session, n, request)[0] for n in range(200)))
-    assert 46 < len(answers) < 200 and len({unseal(host.key, answer) for answer in answers}) == 1
+    assert 43 < len(answers) < 200 and len({unseal(host.key, answer) for answer in answers}) == 1
     assert host.datagrams(*host.request(session, 200, KEYGEN)) == host.answer(session, 200, KEYGEN)
 
 
@@ -172,35 +175,37 @@ def test_a_forged_altered_or_replayed_datagram_runs_no_command(host, rng):
     (done,), (good,) = (host.request(session, n, KEYGEN) for n in (5, 6))
     answer = host.answer(session, 5, KEYGEN)
     assert host.datagrams(done) == answer
-    bad = [
-        with_bit_flipped(good, bit)
-        for bit in [
-            *range(128),
-            *range(128, 8 * len(good) - 128, 13),
-            *range(8 * len(good) - 128, 8 * len(good)),
-        ]
-    ]
-    bad += [done, *host.request(session, 4, KEYGEN), *answer, good[:-8], good + bytes(8)]
-    bad += parts(rng.randbytes(16), session, 7, KEYGEN)
+    bits = 8 * len(good)
+    flips = [*range(256), *range(256, bits - 128, 13), *range(bits - 128, bits)]
+    bad = [with_bit_flipped(good, bit) for bit in flips]
+    bad += [*answer, good[:-8], good + bytes(8), with_bit_flipped(done, 300)]
+    bad += [*parts(rng.randbytes(16), session, 7, KEYGEN), hello(host.key)]
+    bad += parts(host.pairing_key, session, 7, KEYGEN)
     bad += [
-        seal(host.key, nonce_of(kind, session, 28), KEYGEN)
-        for kind in (0, HELLO, 4, LAST | FROM_BOARD)
+        seal(host.key, clear_of(kind, session, 7), KEYGEN)
+        for kind in (0, 3, HELLO, 0x40, 0x70, LAST | FROM_BOARD, LAST | 1, LAST | 4)
     ]
-    bad += [
-        seal(host.key, nonce_of(LAST, session, 29), KEYGEN),
-        seal(host.key, nonce_of(LAST, session, 28)),
-    ]
-    assert host.datagrams(*bad) == [] and host.operations() == (1, 0, 0)
-    assert host.datagrams(good, good) == host.answer(session, 6, KEYGEN) and host.operations() == (
-        2,
-        0,
-        0,
-    )
+    bad += [seal(host.key, clear_of(LAST, session, 7))]
+    bad += [seal(host.pairing_key, clear_of(HELLO, 0, 0), KEYGEN)]
+    bad += [seal(host.pairing_key, clear_of(kind, 0, 0)) for kind in (HELLO | 1, HELLO | FROM_BOARD)]
+    for start in range(0, len(bad), 100):
+        assert host.datagrams(*bad[start : start + 100], wait=2000) == []
+    assert host.responses(done, *host.request(session, 4, KEYGEN)) == []
+    assert host.operations() == (1, 0, 0)
+    assert host.responses(good, good) == host.answer(session, 6, KEYGEN)
+    assert host.operations() == (2, 0, 0)
+
+
+def test_a_stale_sequence_gets_a_welcome_that_says_how_far_the_session_has_come(host):
+    session = host.hello()
+    host.datagrams(*host.request(session, 9, INFO))
+    stale = [*host.request(session, 9, INFO, host=1), *host.request(session, 3, DECAPS)]
+    welcomes = map(host.welcomed, stale, host.datagrams(*stale))
+    assert [(w.session, w.sequence) for w in welcomes] == [(session + n, 9) for n in range(1, 6)]
 
 
 def test_parts_make_a_request_only_whole_and_in_order(host):
-    session, other = host.hello(), host.hello()
-    sequences = iter(range(100))
+    session, sequences = host.hello(), iter(range(100))
 
     def fresh():
         return host.request(session, next(sequences), DECAPS)
@@ -212,19 +217,48 @@ def test_parts_make_a_request_only_whole_and_in_order(host):
     assert host.datagrams(*first[:2], *second[2:]) == []
     request = fresh()
     assert host.datagrams(request[0], with_bit_flipped(request[1], 500), *request[1:]) == []
-    request = fresh()
-    assert host.datagrams(*request[:3], wait=22_000) == host.datagrams(request[3]) == []
+    # Two copies of one host use the same sequence, but not the same bits.
+    first, second = (host.request(session, 40, DECAPS, host=n) for n in range(2))
+    assert host.datagrams(*first[:2], *second[2:]) == []
+    five = [seal(host.key, clear_of(PART | n, session, 41), INFO) for n in range(4)]
+    assert host.datagrams(*five, seal(host.key, clear_of(LAST | 4, session, 41), INFO)) == []
     assert host.operations() == (0, 0, 0)
 
-    # Copies and another session's request leave it alone; its own session's next request ends it.
-    request, rival = host.request(session, 50, DECAPS), host.request(other, 0, KEYGEN)
-    assert host.datagrams(request[0], *rival, *request[:2], *request) == host.answer(
-        session, 50, DECAPS
-    )
-    assert host.datagrams(*rival) == host.answer(other, 0, KEYGEN)
-    assert host.datagrams(
-        host.request(session, 51, DECAPS)[0], *host.request(session, 52, KEYGEN)
-    ) == host.answer(session, 52, KEYGEN)
+    # Copies leave it alone, and its own session's next long request takes its place.
+    request = host.request(session, 50, DECAPS)
+    assert host.datagrams(request[0], *request[:2], *request) == host.answer(session, 50, DECAPS)
+    given_up = [host.request(session, n, DECAPS)[0] for n in (51, 52, 53)]
+    request = host.request(session, 54, DECAPS)
+    assert host.datagrams(*given_up, *request) == host.answer(session, 54, DECAPS)
+
+
+def test_a_later_request_shuts_out_one_that_is_half_there(host):
+    session = host.hello()
+    *start, end = host.request(session, 0, DECAPS)
+    later = host.request(session, 1, KEYGEN)
+    assert host.responses(*start, *later, end) == host.answer(session, 1, KEYGEN)
+    assert host.operations() == (1, 0, 0)
+
+
+def test_two_long_requests_arrive_side_by_side_and_a_short_one_never_waits(host):
+    sessions = [host.hello() for _ in range(4)]
+    one, two, three = (host.request(session, 0, DECAPS) for session in sessions[:3])
+    short = host.request(sessions[3], 0, KEYGEN)
+    answers = [host.answer(session, 0, DECAPS) for session in sessions[:3]]
+    assert host.datagrams(one[0], two[0], three[0], *short) == host.answer(sessions[3], 0, KEYGEN)
+    rest = [part for n in (1, 2, 3) for part in (three[n], two[n], one[n])]
+    assert host.datagrams(*rest) == answers[1] + answers[0]
+    assert host.datagrams(*three) == answers[2]
+
+
+def test_a_buffer_waits_its_time_for_each_part_and_no_longer(host):
+    slow, gone, waiting = (host.hello() for _ in range(3))
+    request, abandoned = (host.request(session, 0, DECAPS) for session in (slow, gone))
+    host.datagrams(request[0], abandoned[0], wait=0.9 * PART_CYCLES)  # over 1 ms
+    host.datagrams(request[1], wait=0.2 * PART_CYCLES)
+    assert host.datagrams(*abandoned[1:]) == []
+    assert host.datagrams(*host.request(waiting, 0, DECAPS)) == host.answer(waiting, 0, DECAPS)
+    assert host.datagrams(*request[2:]) == host.answer(slow, 0, DECAPS)
 
 
 def test_an_evicted_session_never_revives(host):
@@ -232,18 +266,14 @@ def test_an_evicted_session_never_revives(host):
     used, unused = (host.request(old, n, KEYGEN)[0] for n in (0, 1))
     assert host.datagrams(used) == host.answer(old, 0, KEYGEN)
 
-    hello = seal(host.key, bytes([HELLO]) + bytes(15))
-    welcomes = [
-        fields(welcome)[1] for _ in range(8) for welcome in host.datagrams(*[hello] * 32, wait=400)
-    ]
+    hellos = [hello(host.pairing_key)] * 32
+    welcomes = [fields(d).session for _ in range(8) for d in host.datagrams(*hellos, wait=500)]
     assert welcomes == [*range(old + 1, old + 257)]
-    assert host.datagrams(used) == [], "hellos alone evict nobody"
+    assert host.welcomed(used, *host.datagrams(used)).sequence == 0, "hellos alone evict nobody"
     assert host.datagrams(*host.request(old + 256, 0, KEYGEN)) == host.answer(old + 256, 0, KEYGEN)
 
-    for n, late in enumerate([used, unused, unused], old + 257):
-        assert host.datagrams(late) == [
-            seal(host.key, nonce_of(FROM_BOARD | HELLO, n, 0), late[:16])
-        ]
+    for session, late in enumerate([used, unused, unused], old + 258):
+        assert host.welcomed(late, *host.datagrams(late))[1:] == (session, 2**64 - 1)
     assert host.datagrams(with_bit_flipped(unused, 300)) == [] and host.operations() == (2, 0, 0)
 
 
@@ -251,10 +281,9 @@ def test_pairing_again_finishes_old_work_under_the_old_key(host):
     session, old = host.hello(), host.key
     for n in range(12):
         host.board.send_frame(to_board(HOST, BOARD, host.request(session, n, KEYGEN)[0]))
-    host.board.send_frame(to_board(HOST, BOARD, seal(old, nonce_of(PART, session, 48), KEYGEN)))
+    host.board.send_frame(to_board(HOST, BOARD, seal(old, clear_of(PART, session, 12), KEYGEN)))
     host.board.run(1000)
-    host.key = bytes(range(16))
-    host.over_uart(packet(PAIR, payload=host.key + socket.inet_aton(BOARD) + bytes(4)))
+    host.over_uart(host.pairing_packet())
     answers = host.datagrams(wait=6000)
     assert answers == [
         part
@@ -262,17 +291,15 @@ def test_pairing_again_finishes_old_work_under_the_old_key(host):
         for part in parts(old, session, n, Model(4, 4).respond(KEYGEN), FROM_BOARD)
     ]
     assert host.board.uart() == response_frame(bytes(4) + b"tag!")
-    assert host.datagrams(seal(host.key, nonce_of(LAST, session, 49), bytes(8))) == []
+    assert host.datagrams(seal(host.key, clear_of(LAST | 1, session, 12), bytes(8))) == []
     assert host.datagrams(*parts(old, session, 20, KEYGEN)) == [] and host.hello() == session + 1
 
 
 def test_only_the_uart_pairs_and_only_with_a_whole_packet(host):
-    session, request = host.hello(), packet(PAIR, payload=bytes(24))
+    session, request = host.hello(), packet(PAIR, payload=bytes(40))
     assert host.datagrams(*host.request(session, 0, request)) == host.answer(session, 0, request)
-    for lanes, status in [(2, 4), (4, 5)]:
+    for lanes, status in [(3, 4), (4, 4), (6, 5), (13, 5)]:
         host.pair()
-        payload = (host.key + socket.inet_aton(BOARD) + bytes(12))[: 8 * lanes]
-        assert host.over_uart(packet(PAIR, payload=payload)) == response_frame(
-            bytes([status, 0, 0, 0]) + b"tag!"
-        )
+        request = (host.pairing_packet() + bytes(64))[: 8 + 8 * lanes]
+        assert host.over_uart(request) == response_frame(bytes([status, 0, 0, 0]) + b"tag!")
         assert host.frames(WHO_HAS) == []

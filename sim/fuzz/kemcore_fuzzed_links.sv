@@ -56,6 +56,7 @@ module kemcore_fuzzed_links
       .gmii_tx_byte_o(unused[15:8]),
       .paired_i(1'b1),
       .key_i('0),
+      .life_i('0),
       .address_i(32'h0a000002),
       .pause_i(1'b0),
       .idle_o(unused[18]),

@@ -7,6 +7,7 @@ from cocotbext.axi import AxiResp
 from bench.frames import BUFFER_BYTES
 
 IDENTITY, STATUS, CONTROL, REQUEST, RESPONSE = range(0, 20, 4)
+ACTIONS = 0x18
 OPEN, SEND = 1, 2
 
 

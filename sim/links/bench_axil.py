@@ -8,7 +8,7 @@ from cocotbext.axi import AxiLiteBus, AxiLiteMaster
 
 from bench.stand_in_core import StandInCore, answer
 from bench.state import differing, snapshot, timing
-from links.axil_host import CONTROL, IDENTITY, OPEN, RESPONSE, AxilHost
+from links.axil_host import ACTIONS, CONTROL, IDENTITY, OPEN, RESPONSE, AxilHost
 
 QUIET = 200
 
@@ -64,9 +64,23 @@ async def other_addresses_read_as_zero_and_take_nothing(dut):
     await port.open()
     await port.write(packet := random.randbytes(16))
     await dut.irq_o.rising_edge
-    for address in (CONTROL, CONTROL + 4, *(RESPONSE + 2**bit for bit in range(2, 12))):
+    for address in {CONTROL, CONTROL + 4, *(RESPONSE + 2**bit for bit in range(2, 12))} - {ACTIONS}:
         assert (await port.bus.read(address, 4)).data == bytes(4)
     assert await port.read() == answer(packet)
+
+
+@each_within_time
+async def every_write_and_every_read_of_the_response_is_counted(dut):
+    port = await Port.start(dut)
+    assert await port.bus.read_dword(ACTIONS) == 0
+    await port.open()
+    await port.write(bytes(16))
+    await port.read()
+    assert await port.bus.read_dword(ACTIONS) == 1 + 4 + 1 + 4
+    write = cocotb.start_soon(port.bus.write_dword(CONTROL, OPEN))
+    await port.bus.read_dword(RESPONSE)  # in the same cycle
+    await write
+    assert await port.bus.read_dword(ACTIONS) == 12
 
 
 @each_within_time

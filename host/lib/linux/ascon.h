@@ -1,5 +1,4 @@
 // Ascon-AEAD128 (NIST SP 800-232), in place. The tag follows the text.
-// The link has no associated data, but most of the standard's known answers do.
 #ifndef KEMCORE_ASCON_H
 #define KEMCORE_ASCON_H
 

@@ -80,6 +80,7 @@ size_t jobs_at_once(const hosted_device *device) {
 kemcore_status jobs_run(hosted_device *hosted, size_t count) {
   kemcore_device *device = &hosted->base;
   job_group *g = &hosted->work;
+  kemcore_status link_status = device_prepare(device);
   size_t sent = 0;
 
   for (size_t i = 0; i < count; i++) {
@@ -89,8 +90,8 @@ kemcore_status jobs_run(hosted_device *hosted, size_t count) {
     if (g->statuses[i] == KEMCORE_OK)
       request_begin(device, &g->requests[i], &g->headers[i], &g->exchanges[sent++]);
   }
-  const kemcore_status link_status =
-      sent > 0 ? device->link->run(device->link, g->exchanges, sent) : KEMCORE_OK;
+  if (link_status == KEMCORE_OK && sent > 0)
+    link_status = device->link->run(device->link, g->exchanges, sent);
   secret_wipe(g->random, count * sizeof *g->random);
 
   for (size_t i = 0, next = 0; i < count; i++) {
@@ -109,11 +110,11 @@ kemcore_status kemcore_batch(kemcore_device *device, kemcore_job *jobs, size_t c
   if (!jobs && count > 0) return KEMCORE_ERROR_NULL_ARGUMENT;
   for (size_t size; done < count && link_status == KEMCORE_OK; done += size) {
     size = count - done < jobs_at_once(hosted) ? count - done : jobs_at_once(hosted);
-    turn_take(&hosted->lock);
+    platform_lock(device);
     for (size_t i = 0; i < size; i++) hosted->work.jobs[i] = &jobs[done + i];
     link_status = jobs_run(hosted, size);
     for (size_t i = 0; i < size; i++) jobs[done + i].status = hosted->work.statuses[i];
-    turn_end(&hosted->lock);
+    platform_unlock(device);
   }
   while (done < count) jobs[done++].status = link_status;
   for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,5 @@
 // Exchanges with a core that is in this process.
-#include <string.h>
-
+#include "packets.h"
 #include "protocol.h"
 #include "secret.h"
 #include "transports.h"
@@ -15,19 +14,12 @@ static __attribute__((noinline)) void wipe_stack(void) {
 
 static void serve_one(transport *self, packet_server *serve, exchange *x) {
   uint8_t in[PROTOCOL_MAX_REQUEST_BYTES], out[PROTOCOL_MAX_RESPONSE_BYTES];
-  size_t sent = 0;
+  const size_t sent = transport_request_bytes(x);
 
-  for (int i = 0; i < PACKET_PARTS; sent += x->request[i++].length) {
-    if (x->request[i].length > 0) memcpy(in + sent, x->request[i].bytes, x->request[i].length);
-  }
+  packet_gather(in, x, 0, sent);
   x->received = serve(self, in, sent, out);
   wipe_stack();
-  for (size_t i = 0, done = 0; i < PACKET_PARTS && done < x->received;
-       done += x->response[i++].length) {
-    const size_t left = x->received - done, room = x->response[i].length;
-
-    if (room > 0) memcpy(x->response[i].bytes, out + done, left < room ? left : room);
-  }
+  packet_scatter(x, 0, out, x->received);
 
   secret_wipe(in, sent);
   secret_wipe(out, sizeof out);

@@ -47,16 +47,14 @@ const char *platform_status_message(kemcore_status status) {
     case KEMCORE_ERROR_PAIRING_ACCESS:
       return "the pairing file may not be read or written, or its disk is full";
     case KEMCORE_ERROR_UNPAIRED:
-      return "the board does not answer under this key: if it was reset or paired anew, run "
-             "`kemcore pair` again; otherwise check the network";
+      return "the board does not answer under this key, so the outcome is unknown: if it was reset "
+             "or paired anew, run `kemcore pair` again, and reload any server that cannot read the "
+             "pairing file; otherwise check the network";
     case KEMCORE_ERROR_NO_DESCRIPTORS:
       return "too many open files: close some, or raise the limit with `ulimit -n`";
     case KEMCORE_ERROR_PORT_BUSY:
       return "another program, such as a serial console, holds the port: `kemcore doctor --device` "
              "names it";
-    case KEMCORE_ERROR_UNPLUGGED:
-      return "the device was unplugged, so it is unknown whether a request under way ran; calls "
-             "work again once it is back";
     case KEMCORE_ERROR_PAIRING_EXPOSED:
       return "others can read or write the pairing file: run `chmod 600` on it, and pair again if "
              "they may have done so";

@@ -1,5 +1,6 @@
 // Opening and closing a device on Linux, and what the rest of the library needs of Linux.
 #define _GNU_SOURCE  // secure_getenv
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "hosted.h"
+#include "scrub.h"
 #include "secret.h"
 #include "transports.h"
 
@@ -33,15 +35,21 @@ static void in_parent(void) {
   pthread_mutex_unlock(&devices_mutex);
 }
 
+// The link is renewed now, while the child still has its parent's rights.
 static void in_child(void) {
+  const int error = errno;
+
   forks++;
   process = (uint32_t)getpid();
   for (hosted_device *d = devices; d; d = d->next) {
     pthread_mutex_unlock(&d->queue.mutex);
     queue_reset(&d->queue);
     turn_reset(&d->lock);
+    if (d->base.link->renew) d->base.link->renew(d->base.link);
   }
   pthread_mutex_unlock(&devices_mutex);
+  scrub_registers();
+  errno = error;
 }
 
 static __attribute__((constructor)) void watch_for_forks(void) {
@@ -49,9 +57,44 @@ static __attribute__((constructor)) void watch_for_forks(void) {
   pthread_atfork(before_fork, in_parent, in_child);
 }
 
+// A board's slots would outlast a program that does not close it. The devices stay open, for any
+// thread or destructor that still runs.
+static __attribute__((destructor)) void free_slots_at_exit(void) {
+  pthread_mutex_lock(&devices_mutex);
+  for (hosted_device *d = devices; d; d = d->next) {
+    const bool is_a_board = d->base.link->renew != NULL;
+
+    if (is_a_board) device_erase_own_keys(&d->base);
+  }
+  pthread_mutex_unlock(&devices_mutex);
+}
+
+// Not inlined, so that other calls do not need its stack.
+static __attribute__((noinline)) kemcore_status prove(kemcore_device *device) {
+  uint8_t scratch[DEVICE_SCRATCH_BYTES];
+  const kemcore_status status = device_start(device, scratch);
+
+  device->link->proven = status == KEMCORE_OK;
+  return status;
+}
+
+// Something else may have taken a node's name, so no secret is sent before it has passed the test.
+kemcore_status platform_connect(kemcore_device *device) {
+  transport *link = device->link;
+  const kemcore_status status = link->renew ? link->renew(link) : KEMCORE_OK;
+  const bool is_unplugged = status == KEMCORE_ERROR_NO_PORT || status == KEMCORE_ERROR_NOT_A_PORT;
+
+  if (is_unplugged) return KEMCORE_ERROR_NO_ANSWER;
+  return status == KEMCORE_OK && !link->proven ? prove(device) : status;
+}
+
 void platform_lock(kemcore_device *device) { turn_take(&((hosted_device *)device)->lock); }
 
-void platform_unlock(kemcore_device *device) { turn_end(&((hosted_device *)device)->lock); }
+// Every call that has moved a secret ends here.
+void platform_unlock(kemcore_device *device) {
+  scrub_registers();
+  turn_end(&((hosted_device *)device)->lock);
+}
 
 // Straight from the kernel each time: bytes kept in this process would repeat in a forked child.
 bool platform_random(kemcore_device *device, uint8_t *bytes, size_t length) {
@@ -76,9 +119,7 @@ static kemcore_status open_link(transport **link, const char *name) {
   return KEMCORE_ERROR_UNKNOWN_DEVICE;
 }
 
-kemcore_status kemcore_open(kemcore_device **out, const char *name) {
-  uint8_t scratch[DEVICE_SCRATCH_BYTES];
-
+kemcore_status kemcore_open_deferred(kemcore_device **out, const char *name) {
   if (!out) return KEMCORE_ERROR_NULL_ARGUMENT;
   *out = NULL;
   if (!name) name = secure_getenv("KEMCORE_DEVICE");
@@ -92,8 +133,8 @@ kemcore_status kemcore_open(kemcore_device **out, const char *name) {
   turn_reset(&device->lock);
   queue_reset(&device->queue);
 
-  kemcore_status status = open_link(&device->base.link, name);
-  if (status == KEMCORE_OK) status = device_start(&device->base, scratch);
+  const kemcore_status status = open_link(&device->base.link, name);
+  scrub_registers();
   if (status != KEMCORE_OK) {
     kemcore_close(&device->base);
     return status;
@@ -104,6 +145,20 @@ kemcore_status kemcore_open(kemcore_device **out, const char *name) {
   pthread_mutex_unlock(&devices_mutex);
   *out = &device->base;
   return KEMCORE_OK;
+}
+
+kemcore_status kemcore_open(kemcore_device **out, const char *name) {
+  kemcore_status status = kemcore_open_deferred(out, name);
+
+  if (status != KEMCORE_OK) return status;
+  platform_lock(*out);
+  status = device_prepare(*out);
+  platform_unlock(*out);
+  if (status != KEMCORE_OK) {
+    kemcore_close(*out);
+    *out = NULL;
+  }
+  return status;
 }
 
 void kemcore_close(kemcore_device *device) {

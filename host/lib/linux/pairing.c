@@ -11,7 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "request.h"
+#include "scrub.h"
 #include "secret.h"
 
 enum { FILE_VERSION = 1, MOST_FILE_BYTES = 255, KEY_DIGITS = 2 * ASCON_KEY_BYTES };
@@ -45,6 +47,7 @@ kemcore_status pairing_locate(pairing *self, const char *name) {
 
   if (!parse_address(&self->board, name, file ? (size_t)(file - name) : strlen(name)))
     return KEMCORE_ERROR_ADDRESS;
+  self->is_named = file != NULL;
   if (file) {
     const bool at_home = strncmp(++file, "~/", 2) == 0;  // which no shell expands after an @
 
@@ -103,20 +106,35 @@ static kemcore_status parse(pairing *self, const char *text) {
   return whole ? KEMCORE_OK : KEMCORE_ERROR_BAD_PAIRING;
 }
 
-static kemcore_status read_file(const char *path, char text[MOST_FILE_BYTES + 1], ssize_t *length) {
-  const int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+static kemcore_status read_file(const char *path, char text[MOST_FILE_BYTES + 1],
+                                struct stat *details) {
+  const int file = descriptor_lift(open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 
-  if (file < 0) return errno == ENOENT ? KEMCORE_ERROR_NO_PAIRING : KEMCORE_ERROR_PAIRING_ACCESS;
-  *length = read(file, text, MOST_FILE_BYTES + 1);
+  if (file < 0 && errno == ENOENT) return KEMCORE_ERROR_NO_PAIRING;
+  if (file < 0) return descriptor_error(KEMCORE_ERROR_PAIRING_ACCESS);
+  const ssize_t length = fstat(file, details) == 0 ? read(file, text, MOST_FILE_BYTES + 1) : -1;
   close(file);
-  return *length < 0 || *length > MOST_FILE_BYTES ? KEMCORE_ERROR_BAD_PAIRING : KEMCORE_OK;
+  return length < 0 || length > MOST_FILE_BYTES ? KEMCORE_ERROR_BAD_PAIRING : KEMCORE_OK;
+}
+
+static bool is_open_to_others(const struct stat *file) {
+  return (file->st_mode & (S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)) != 0;
+}
+
+// Whoever can read the key can read the traffic, and whoever can write it can pose as the board.
+static kemcore_status check_private(const pairing *self, const struct stat *file) {
+  const bool root_chose_it = geteuid() == 0 && self->is_named;
+
+  if (file->st_uid != geteuid() && !root_chose_it) return KEMCORE_ERROR_PAIRING_OWNER;
+  return is_open_to_others(file) ? KEMCORE_ERROR_PAIRING_EXPOSED : KEMCORE_OK;
 }
 
 kemcore_status pairing_read(pairing *self) {
   char text[MOST_FILE_BYTES + KEY_DIGITS + 2] = {0};
-  ssize_t length;
-  kemcore_status status = read_file(self->path, text, &length);
+  struct stat file;
+  kemcore_status status = read_file(self->path, text, &file);
 
+  if (status == KEMCORE_OK) status = check_private(self, &file);
   if (status == KEMCORE_OK) status = parse(self, text);
   secret_wipe(text, sizeof text);
   return status;
@@ -125,29 +143,24 @@ kemcore_status pairing_read(pairing *self) {
 // A slip in naming the file must not cost the user another.
 static kemcore_status check_replaceable(const char *path) {
   char text[MOST_FILE_BYTES + 2] = {0};
-  ssize_t length = 0;
   struct stat file;
 
   if (lstat(path, &file) != 0) return errno == ENOENT ? KEMCORE_OK : KEMCORE_ERROR_PAIRING_ACCESS;
   if (!S_ISREG(file.st_mode)) return KEMCORE_ERROR_NOT_A_PAIRING;
-  const kemcore_status status = read_file(path, text, &length);
-  const bool ours = status == KEMCORE_OK && (length == 0 || strstr(text, "kemcore-pairing"));
+  const kemcore_status status = read_file(path, text, &file);
+  const bool ours = file.st_size == 0 || strstr(text, "kemcore-pairing");
   secret_wipe(text, sizeof text);
-  return ours || status == KEMCORE_ERROR_PAIRING_ACCESS ? status : KEMCORE_ERROR_NOT_A_PAIRING;
+  if (status != KEMCORE_OK && status != KEMCORE_ERROR_BAD_PAIRING) return status;
+  return status == KEMCORE_OK && ours ? KEMCORE_OK : KEMCORE_ERROR_NOT_A_PAIRING;
 }
 
-// Makes its folders, and the file under a temporary name. mkostemp gives it mode 0600.
-static bool stage(const pairing *self, char temporary[PATH_MAX + 8]) {
+// mkostemp asks for mode 0600, which some file systems ignore.
+static kemcore_status write_if_private(const pairing *self, int file) {
   char text[MOST_FILE_BYTES], host[INET_ADDRSTRLEN];
+  struct stat details;
 
-  snprintf(temporary, PATH_MAX + 8, "%s.XXXXXX", self->path);
-  for (char *slash = temporary; (slash = strchr(slash + 1, '/')); *slash = '/') {
-    *slash = '\0';
-    mkdir(temporary, 0700);
-  }
-  const int file = mkostemp(temporary, O_CLOEXEC);
-  if (file < 0) return false;
-
+  if (fstat(file, &details) != 0) return KEMCORE_ERROR_PAIRING_ACCESS;
+  if (is_open_to_others(&details)) return KEMCORE_ERROR_PAIRING_FILE_SYSTEM;
   inet_ntop(AF_INET, &self->board.sin_addr, host, sizeof host);
   int length =
       snprintf(text, sizeof text, "kemcore-pairing %d\naddress %s\nkey ", FILE_VERSION, host);
@@ -156,23 +169,42 @@ static bool stage(const pairing *self, char temporary[PATH_MAX + 8]) {
   text[length++] = '\n';
   const bool written = write(file, text, (size_t)length) == length && fsync(file) == 0;
   secret_wipe(text, sizeof text);
-  close(file);
-  if (!written) unlink(temporary);
-  return written;
+  return written ? KEMCORE_OK : KEMCORE_ERROR_PAIRING_ACCESS;
+}
+
+// Makes its folders, and the file under a temporary name.
+static kemcore_status stage(const pairing *self, char temporary[PATH_MAX + 8]) {
+  snprintf(temporary, PATH_MAX + 8, "%s.XXXXXX", self->path);
+  for (char *slash = temporary; (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    mkdir(temporary, 0700);
+  }
+  const int made = mkostemp(temporary, O_CLOEXEC);
+  if (made < 0) return descriptor_error(KEMCORE_ERROR_PAIRING_ACCESS);
+
+  const int file = descriptor_lift(made);
+  const kemcore_status status =
+      file < 0 ? KEMCORE_ERROR_NO_DESCRIPTORS : write_if_private(self, file);
+  if (file >= 0) close(file);
+  if (status != KEMCORE_OK) unlink(temporary);
+  return status;
 }
 
 // The file is written before the board is told, so a full disk leaves the old pairing working.
 static kemcore_status pair(kemcore_device *device, pairing *self) {
   char temporary[PATH_MAX + 8];
-  uint8_t address[LANE_BYTES] = {0};
+  uint8_t address[LANE_BYTES] = {0}, life[PAIRING_LIFE_BYTES];
+  const request r = {
+      OP_PAIR,
+      .in = {{self->key, sizeof self->key}, {address, sizeof address}, {life, sizeof life}}};
   kemcore_status status = request_random(device, self->key, sizeof self->key);
 
+  if (status == KEMCORE_OK) status = request_random(device, life, sizeof life);
   if (status == KEMCORE_OK) status = check_replaceable(self->path);
+  if (status == KEMCORE_OK) status = stage(self, temporary);
   if (status != KEMCORE_OK) return status;
-  if (!stage(self, temporary)) return KEMCORE_ERROR_PAIRING_ACCESS;
   memcpy(address, &self->board.sin_addr, sizeof self->board.sin_addr);
-  status = request_send(device, &(request){OP_PAIR, .in = {{self->key, sizeof self->key},
-                                                           {address, sizeof address}}});
+  status = request_send(device, &r);
   if (status == KEMCORE_OK && rename(temporary, self->path) != 0)
     status = KEMCORE_ERROR_PAIRING_ACCESS;
   if (status != KEMCORE_OK) unlink(temporary);
@@ -187,6 +219,7 @@ kemcore_status kemcore_pair(kemcore_device *device, const char *address) {
   kemcore_status status = pairing_locate(&self, address);
   if (status == KEMCORE_OK) status = pair(device, &self);
   secret_wipe(self.key, sizeof self.key);
+  scrub_registers();
   return status;
 }
 

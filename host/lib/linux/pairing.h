@@ -4,15 +4,17 @@
 
 #include <limits.h>
 #include <netinet/in.h>
+#include <stdbool.h>
 
 #include "ascon.h"
 #include "kemcore.h"
 
-enum { PAIRING_PORT = 27491 };
+enum { PAIRING_PORT = 27491, PAIRING_LIFE_BYTES = 16 };
 
 typedef struct {
   struct sockaddr_in board;
   char path[PATH_MAX];
+  bool is_named;  // the path came after an @
   uint8_t key[ASCON_KEY_BYTES];
 } pairing;
 

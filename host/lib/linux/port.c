@@ -1,27 +1,18 @@
+#define _GNU_SOURCE  // F_OFD_SETLKW
 #include "port.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <glob.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-// fcntl locks make processes take turns, but not two opens within one process; and closing either
-// would drop the other's lock. Ports that share a turn by chance merely wait for each other.
-static turn turns[8];
-
-static void free_turns(void) {
-  for (size_t i = 0; i < sizeof turns / sizeof *turns; i++) turn_reset(&turns[i]);
-}
-
-static __attribute__((constructor)) void set_up_turns(void) {
-  free_turns();
-  pthread_atfork(NULL, NULL, free_turns);
-}
+#include "clock.h"
 
 uint32_t port_rate(const char *name, uint32_t usual) {
   const char *at = strrchr(name, '@');
@@ -33,78 +24,119 @@ uint32_t port_rate(const char *name, uint32_t usual) {
 }
 
 static kemcore_status from_errno(void) {
-  const bool denied = errno == EACCES || errno == EPERM || errno == EBUSY;
-
-  return denied ? KEMCORE_ERROR_PERMISSION : KEMCORE_ERROR_NO_PORT;
+  if (errno == EBUSY || errno == EWOULDBLOCK) return KEMCORE_ERROR_PORT_BUSY;
+  if (errno == EACCES || errno == EPERM) return KEMCORE_ERROR_PERMISSION;
+  return descriptor_error(KEMCORE_ERROR_NO_PORT);
 }
 
-kemcore_status port_open(port *self, const char *name) {
+// A USB adaptor that is unplugged while it is open comes back under another number. udev's link
+// for it follows.
+static void prefer_lasting_name(port *self) {
+  struct stat node, other;
+  glob_t links;
+
+  if (lstat(self->path, &node) != 0 || !S_ISCHR(node.st_mode)) return;
+  if (glob("/dev/serial/by-id/*", 0, NULL, &links) != 0) return;
+  for (size_t i = 0; i < links.gl_pathc; i++) {
+    const bool leads_there = stat(links.gl_pathv[i], &other) == 0 && other.st_dev == node.st_dev &&
+                             other.st_ino == node.st_ino;
+
+    if (leads_there) snprintf(self->path, sizeof self->path, "%s", links.gl_pathv[i]);
+  }
+  globfree(&links);
+}
+
+kemcore_status port_locate(port *self, const char *name) {
   const char *at = strrchr(name, '@');
   const size_t length = at ? (size_t)(at - name) : strlen(name);
-  char path[PATH_MAX] = {0};
+  size_t start = 0;
+
+  *self = (port){.file = NO_DESCRIPTOR};
+  if (length == 0) return KEMCORE_ERROR_NO_PORT;
+  if (name[0] != '/') {
+    if (!getcwd(self->path, sizeof self->path - 1)) return KEMCORE_ERROR_NO_PORT;
+    start = strlen(strcat(self->path, "/"));
+  }
+  if (start + length >= sizeof self->path) return KEMCORE_ERROR_NO_PORT;
+  memcpy(self->path + start, name, length);
+  prefer_lasting_name(self);
+  return KEMCORE_OK;
+}
+
+kemcore_status port_open(port *self) {
   struct stat node;
 
-  if (length >= sizeof path) return KEMCORE_ERROR_NO_PORT;
-  memcpy(path, name, length);
-  if (stat(path, &node) != 0) return from_errno();
+  port_close(self);
+  if (stat(self->path, &node) != 0) return from_errno();
   if (!S_ISCHR(node.st_mode)) return KEMCORE_ERROR_NOT_A_PORT;
-
-  self->among_threads = &turns[node.st_rdev % (sizeof turns / sizeof *turns)];
-  self->fd = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-  return self->fd < 0 ? from_errno() : KEMCORE_OK;
+  if (!descriptor_keep(&self->file, open(self->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)))
+    return from_errno();
+  // Serial consoles ask for this lock as their own, and all of kemcore's openings share it.
+  if (flock(self->file.number, LOCK_SH | LOCK_NB) == 0) return KEMCORE_OK;
+  const kemcore_status status = from_errno();
+  port_close(self);
+  return status;
 }
 
-void port_close(port *self) {
-  if (self->fd < 0) return;
-  turn_take(self->among_threads);
-  close(self->fd);
-  turn_end(self->among_threads);
-}
+// Bytes of the node serve as locks, of two kinds, since neither is enough alone.
+//
+// GATE and TURN belong to a process. They part a child from its parent, with which it shares an
+// opening, and go when their holder dies. Whoever waits for the turn holds the gate, so that a
+// process that has just had its turn cannot take the next as well.
+//
+// Each process also has a byte of its own, whose lock belongs to an opening. That parts the
+// openings within the process, even those of two copies of this library.
+enum { GATE, TURN, FIRST_PROCESS };
 
-// Two bytes of the node are locks. Whoever waits for the turn holds the gate, so that a process
-// that has just had its turn cannot take the next as well.
-enum { GATE, TURN };
-
-static bool set_lock(const port *self, off_t byte, short type) {
+static bool set_lock(const port *self, int command, off_t byte, short type) {
   struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
 
   // Linux takes a process for one thread, and so can see a deadlock between two ports that is none.
-  while (fcntl(self->fd, F_SETLKW, &range) != 0) {
+  while (fcntl(self->file.number, command, &range) != 0) {
     if (errno != EINTR && errno != EDEADLK) return false;
     usleep(1000);
   }
   return true;
 }
 
-bool port_take_turn(port *self) {
-  turn_take(self->among_threads);
-  const bool taken = set_lock(self, GATE, F_WRLCK) && set_lock(self, TURN, F_WRLCK);
+static bool lock_among_processes(const port *self, off_t byte, short type) {
+  return set_lock(self, F_SETLKW, byte, type);
+}
 
-  set_lock(self, GATE, F_UNLCK);
-  if (!taken) turn_end(self->among_threads);
+static bool lock_within_process(const port *self, short type) {
+  return set_lock(self, F_OFD_SETLKW, FIRST_PROCESS + getpid(), type);
+}
+
+void port_close(port *self) {
+  // Closing drops the whole process's TURN, so another opening's turn is waited out first.
+  if (descriptor_is_ours(&self->file) && lock_within_process(self, F_WRLCK))
+    lock_within_process(self, F_UNLCK);
+  descriptor_close(&self->file);
+}
+
+bool port_take_turn(port *self) {
+  if (!lock_within_process(self, F_WRLCK)) return false;
+  const bool taken =
+      lock_among_processes(self, GATE, F_WRLCK) && lock_among_processes(self, TURN, F_WRLCK);
+
+  lock_among_processes(self, GATE, F_UNLCK);
+  if (!taken) lock_within_process(self, F_UNLCK);
   return taken;
 }
 
 void port_end_turn(port *self) {
-  set_lock(self, TURN, F_UNLCK);
-  turn_end(self->among_threads);
+  lock_among_processes(self, TURN, F_UNLCK);
+  lock_within_process(self, F_UNLCK);
 }
 
 bool port_wait(port *self, short event, uint32_t patience_ms) {
-  struct pollfd node = {.fd = self->fd, .events = event};
-  const uint32_t start = port_now_ms();
+  struct pollfd node = {.fd = self->file.number, .events = event};
+  const uint32_t start = clock_ms();
 
-  for (uint32_t waited = 0; waited < patience_ms; waited = port_now_ms() - start) {
-    const int ready = poll(&node, 1, (int)(patience_ms - waited));
+  // After a signal it looks once more, however late that is.
+  for (uint32_t waited = 0;; waited = clock_ms() - start) {
+    const int ready = poll(&node, 1, waited < patience_ms ? (int)(patience_ms - waited) : 0);
 
     if (ready >= 0 || errno != EINTR) return ready > 0 && node.revents == event;
   }
-  return false;
-}
-
-uint32_t port_now_ms(void) {
-  struct timespec now;
-
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
 }

@@ -1,20 +1,25 @@
-// A device node that processes, and opens within one process, take turns on.
+// A device node. Its openings, in any process, take turns on it, and other programs are kept out.
 #ifndef KEMCORE_PORT_H
 #define KEMCORE_PORT_H
 
+#include <limits.h>
+
+#include "descriptor.h"
 #include "transport.h"
-#include "turn.h"
 
 typedef struct {
-  int fd;
-  turn *among_threads;
+  descriptor file;
+  char path[PATH_MAX];  // from the root, and one that outlasts unplugging where there is such
 } port;
 
 // The number after the @ of "NODE@RATE", or `usual` without one. 0 if it is no number.
 uint32_t port_rate(const char *name, uint32_t usual);
 
-// Opens the node of "NODE" or "NODE@RATE", and writes nothing to it.
-kemcore_status port_open(port *self, const char *name);
+// Finds the node of "NODE" or "NODE@RATE". The port is closed afterwards, also after an error.
+kemcore_status port_locate(port *self, const char *name);
+
+// Opens it, or opens it anew, and writes nothing to it.
+kemcore_status port_open(port *self);
 void port_close(port *self);
 
 // Waits for as long as another has its turn. After false, there is no turn to end.
@@ -23,7 +28,5 @@ void port_end_turn(port *self);
 
 // Whether `event` came within the time.
 bool port_wait(port *self, short event, uint32_t patience_ms);
-
-uint32_t port_now_ms(void);
 
 #endif

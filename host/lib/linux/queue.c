@@ -26,7 +26,7 @@ static void run_a_group(hosted_device *device) {
   kemcore_job **group = device->work.jobs;
   size_t size = 0;
 
-  turn_take(&device->lock);
+  platform_lock(&device->base);
   pthread_mutex_lock(&queue->mutex);
   for (kemcore_job *job = queue->first; job && size < jobs_at_once(device); job = job->next)
     group[size++] = job;
@@ -42,7 +42,7 @@ static void run_a_group(hosted_device *device) {
   if (link_status != KEMCORE_OK) finish_all(queue, link_status);
   pthread_cond_broadcast(&queue->finished);
   pthread_mutex_unlock(&queue->mutex);
-  turn_end(&device->lock);
+  platform_unlock(&device->base);
 }
 
 static void *work(void *device) {

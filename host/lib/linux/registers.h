@@ -10,6 +10,7 @@ typedef enum {
   REG_CONTROL = 0x008,
   REG_REQUEST = 0x00c,
   REG_RESPONSE = 0x010,
+  REG_ACTIONS = 0x018,
 } register_offset;
 
 enum {

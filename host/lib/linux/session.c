@@ -1,207 +1,186 @@
-#define _GNU_SOURCE  // sendmmsg, recvmmsg
 #include "session.h"
 
 #include <endian.h>
-#include <errno.h>
-#include <netinet/udp.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include "hosted.h"
+#include "packets.h"
 #include "secret.h"
 
-enum { HELLO = 0x01, PART = 0x02, LAST_PART = 0x03, FROM_BOARD = 0x80 };
-enum { INDEX_BITS = 2 };
+// A datagram's first byte. A part adds its index.
+enum { HELLO = 0x10, PART = 0x20, LAST_PART = 0x30, FROM_BOARD = 0x80, INDEX_MASK = 0x03 };
 
-static uint64_t word_at(const uint8_t *bytes) {
-  uint64_t word;
+// Where the other fields lie.
+enum {
+  AT_BITS = 1,
+  AT_SESSION = 16,
+  AT_SHARE = 23,
+  AT_SEQUENCE = 24,
+  AT_WELCOME_SESSION = 1,
+  AT_WELCOME_CLOSED = 8,
+  AT_WELCOME_LIFE = 16,
+  AT_TEXT = SESSION_CLEAR_BYTES,
+};
 
-  memcpy(&word, bytes, sizeof word);
-  return le64toh(word);
+static uint64_t number_at(const uint8_t *bytes) {
+  uint64_t number;
+
+  memcpy(&number, bytes, sizeof number);
+  return le64toh(number);
 }
 
-void session_close(session *self) {
-  if (self->socket >= 0) close(self->socket);
-  self->socket = -1;
+static uint64_t session_at(const uint8_t *bytes) { return number_at(bytes) << 8 >> 8; }
+
+static void put_number(uint8_t *bytes, uint64_t number) {
+  number = htole64(number);
+  memcpy(bytes, &number, sizeof number);
 }
 
-static void start_afresh(session *self) {
+static void seal(const uint8_t *key, uint8_t *datagram, size_t text_length) {
+  ascon_seal(key, datagram, datagram + ASCON_NONCE_BYTES, SESSION_ASSOCIATED_BYTES,
+             datagram + AT_TEXT, text_length);
+}
+
+static bool unseal(const uint8_t *key, uint8_t *datagram, size_t text_length) {
+  return ascon_open(key, datagram, datagram + ASCON_NONCE_BYTES, SESSION_ASSOCIATED_BYTES,
+                    datagram + AT_TEXT, text_length);
+}
+
+static void derive_traffic_key(uint8_t key[ASCON_KEY_BYTES], const pairing *with,
+                               const uint8_t life[PAIRING_LIFE_BYTES]) {
+  uint8_t ones[SESSION_ASSOCIATED_BYTES];
+
+  memset(ones, 0xff, sizeof ones);
+  ascon_seal(with->key, life, ones, sizeof ones, key, 0);
+}
+
+void session_end(session *self) {
   self->id = 0;
   self->hello_count = 0;
+  self->share_bytes = 0;
+  self->first_open = self->next_sequence;
+  secret_wipe(self->traffic_key, sizeof self->traffic_key);
 }
 
-void session_follow_key(session *self) {
+kemcore_status session_follow_key(session *self) {
   uint8_t old[ASCON_KEY_BYTES];
 
   memcpy(old, self->with.key, sizeof old);
-  if (pairing_read(&self->with) == KEMCORE_OK && secret_differ(old, self->with.key, sizeof old))
-    start_afresh(self);
+  const kemcore_status status = pairing_read(&self->with);
+  if (secret_differ(old, self->with.key, sizeof old)) session_end(self);
   secret_wipe(old, sizeof old);
+  return status;
 }
 
-kemcore_status session_prepare(session *self) {
-  // The count of forks tells a child from its parent even where a process ID is used again.
-  const uint64_t process = (uint64_t)hosted_forks() << 32 | (uint32_t)getpid();
+bool session_greet(session *self, datagrams *out) {
+  uint8_t *bits = self->hello_bits[self->hello_count % SESSION_HELLOS];
 
-  if (process != self->process) {
-    session_close(self);
-    start_afresh(self);
-    self->process = process;
-  }
-  if (self->socket >= 0) return KEMCORE_OK;
-  self->socket = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  // Linux before 4.18 would ignore the option in a message, and send that as one datagram.
-  self->singly = setsockopt(self->socket, SOL_UDP, UDP_SEGMENT, &(int){0}, sizeof(int)) != 0;
-  if (self->socket >= 0 &&
-      connect(self->socket, (struct sockaddr *)&self->with.board, sizeof self->with.board) == 0)
-    return KEMCORE_OK;
-  session_close(self);
-  return KEMCORE_ERROR_NO_ROUTE;
-}
-
-typedef struct {
-  _Alignas(struct cmsghdr) char bytes[CMSG_SPACE(sizeof(uint16_t))];
-} segment_option;
-
-// Datagrams of one length can cross Linux's stack as one message, which it cuts up at the end.
-static unsigned join(const session *self, size_t first, struct iovec *buffers,
-                     struct mmsghdr *messages, segment_option *options) {
-  unsigned count = 0;
-
-  for (size_t end; first < self->queued; first = end, count++) {
-    const uint16_t length = (uint16_t)self->lengths[first];
-    struct msghdr *message = &messages[count].msg_hdr;
-
-    for (end = first + 1; !self->singly && end < self->queued && self->lengths[end] == length;)
-      end++;
-    *message = (struct msghdr){.msg_iov = buffers + first, .msg_iovlen = end - first};
-    if (message->msg_iovlen == 1) continue;
-    message->msg_control = memset(&options[count], 0, message->msg_controllen = sizeof *options);
-    *CMSG_FIRSTHDR(message) = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof length), .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
-    memcpy(CMSG_DATA(CMSG_FIRSTHDR(message)), &length, sizeof length);
-  }
-  return count;
-}
-
-// What cannot be sent is lost, as on the wire. An error may be an earlier datagram's, so it tries
-// twice.
-void session_flush(session *self) {
-  struct mmsghdr messages[SESSION_BURST];
-  struct iovec buffers[SESSION_BURST];
-  segment_option options[SESSION_BURST];
-
-  for (size_t i = 0; i < self->queued; i++)
-    buffers[i] = (struct iovec){self->datagrams[i], self->lengths[i]};
-  for (size_t done = 0, failures = 0; done < self->queued && failures < 2;) {
-    const int sent =
-        sendmmsg(self->socket, messages, join(self, done, buffers, messages, options), 0);
-
-    for (int i = 0; i < sent; i++) done += messages[i].msg_hdr.msg_iovlen;
-    failures += sent <= 0;
-    self->barred = sent < 0 && (errno == EPERM || errno == EACCES || errno == ENETUNREACH);
-    // An interface without checksum offload, or with a small MTU, takes no joined message.
-    self->singly |= sent < 0 && (errno == EIO || errno == EINVAL || errno == EMSGSIZE);
-  }
-  self->queued = 0;
-}
-
-static uint8_t *next_datagram(session *self) {
-  if (self->queued == SESSION_BURST) session_flush(self);
-  return self->datagrams[self->queued];
-}
-
-static void seal_and_queue(session *self, size_t length) {
-  uint8_t *datagram = self->datagrams[self->queued];
-
-  ascon_seal(self->with.key, datagram, NULL, 0, datagram + ASCON_NONCE_BYTES, length);
-  self->lengths[self->queued++] = length + SESSION_SEAL_BYTES;
-}
-
-bool session_greet(session *self) {
-  uint8_t *nonce = next_datagram(self);
-
-  if (getentropy(nonce, ASCON_NONCE_BYTES) != 0) return false;
-  nonce[0] = HELLO;
-  memcpy(self->hellos[self->hello_count++ % SESSION_HELLOS], nonce, ASCON_NONCE_BYTES);
-  seal_and_queue(self, 0);
+  if (getentropy(bits, SESSION_BITS_BYTES) != 0) return false;
+  self->hello_count++;
+  uint8_t *datagram = memset(datagrams_queue(out, SESSION_SEAL_BYTES), 0, SESSION_CLEAR_BYTES);
+  datagram[0] = HELLO;
+  memcpy(datagram + AT_BITS, bits, SESSION_BITS_BYTES);
+  seal(self->with.key, datagram, 0);
   return true;
 }
 
-// Copies `length` bytes of the packet from `offset` on.
-static void gather(uint8_t *to, const exchange *x, size_t offset, size_t length) {
-  for (const request_part *part = x->request; length > 0; part++) {
-    const size_t skipped = offset < part->length ? offset : part->length,
-                 left = part->length - skipped;
-    const size_t count = left < length ? left : length;
-
-    if (count > 0) memcpy(to, (const uint8_t *)part->bytes + skipped, count);
-    to += count, offset -= skipped, length -= count;
-  }
-}
-
-uint64_t session_seal(session *self, const exchange *x) {
+static void seal_request(session *self, const exchange *x, const uint8_t *bits, datagrams *out) {
   const uint64_t sequence = self->next_sequence++;
   const size_t total = transport_request_bytes(x);
 
-  for (size_t done = 0, index = 0; done < total; done += SESSION_PART_BYTES, index++) {
-    const bool last = total - done <= SESSION_PART_BYTES;
-    const size_t length = last ? total - done : SESSION_PART_BYTES;
-    const uint64_t nonce[2] = {htole64(self->id << 8 | (last ? LAST_PART : PART)),
-                               htole64(sequence << INDEX_BITS | index)};
-    uint8_t *datagram = next_datagram(self);
+  memcpy(self->sent_bits[sequence % SESSION_REMEMBERED], bits, SESSION_BITS_BYTES);
+  for (size_t index = 0; index * SESSION_PART_BYTES < total; index++) {
+    const size_t offset = index * SESSION_PART_BYTES;
+    const bool last = total - offset <= SESSION_PART_BYTES;
+    const size_t length = last ? total - offset : SESSION_PART_BYTES;
+    uint8_t *datagram = datagrams_queue(out, length + SESSION_SEAL_BYTES);
 
-    memcpy(datagram, nonce, sizeof nonce);
-    gather(datagram + sizeof nonce, x, done, length);
-    seal_and_queue(self, length);
+    datagram[0] = (uint8_t)((last ? LAST_PART : PART) + index);
+    memcpy(datagram + AT_BITS, bits, SESSION_BITS_BYTES);
+    put_number(datagram + AT_SESSION, self->id);
+    put_number(datagram + AT_SEQUENCE, sequence);
+    packet_gather(datagram + AT_TEXT, x, offset, length);
+    seal(self->traffic_key, datagram, length);
   }
-  return sequence;
 }
 
-static bool is_own_nonce(const session *self, const uint8_t *nonce) {
-  if (self->id != 0)
-    return (nonce[0] == PART || nonce[0] == LAST_PART) && word_at(nonce) >> 8 == self->id;
+// The bits are drawn only now that all else in these datagrams is fixed. A copy of this process,
+// as in a restored virtual machine, then seals either the very same datagrams or under other bits.
+bool session_seal(session *self, const exchange *const requests[], size_t count, datagrams *out) {
+  uint8_t bits[SESSION_SEAL_AT_ONCE][SESSION_BITS_BYTES];
+
+  if (getentropy(bits, count * sizeof *bits) != 0) return false;
+  for (size_t i = 0; i < count; i++) seal_request(self, requests[i], bits[i], out);
+  return true;
+}
+
+static bool was_sent_with(const session *self, uint64_t sequence, const uint8_t *bits) {
+  const bool remembered =
+      sequence < self->next_sequence && self->next_sequence - sequence <= SESSION_REMEMBERED;
+
+  return remembered &&
+         memcmp(self->sent_bits[sequence % SESSION_REMEMBERED], bits, SESSION_BITS_BYTES) == 0;
+}
+
+static bool names_a_hello(const session *self, const uint8_t *nonce) {
   for (size_t i = 0; i < self->hello_count && i < SESSION_HELLOS; i++) {
-    if (memcmp(nonce, self->hellos[i], ASCON_NONCE_BYTES) == 0) return true;
+    if (memcmp(nonce + AT_BITS, self->hello_bits[i], SESSION_BITS_BYTES) == 0) return true;
   }
   return false;
 }
 
-static bool open_part(session *self, uint8_t *datagram, size_t length, session_part *part) {
-  const uint64_t id = word_at(datagram) >> 8, number = word_at(datagram + 8);
-  const unsigned kind = datagram[0] ^ FROM_BOARD;
-  uint8_t *text = datagram + ASCON_NONCE_BYTES;
-
-  if (length < SESSION_SEAL_BYTES || kind < HELLO || kind > LAST_PART) return false;
-  if (!ascon_open(self->with.key, datagram, NULL, 0, text, length - SESSION_SEAL_BYTES))
-    return false;
-  *part = (session_part){
-      kind == HELLO, kind == LAST_PART,          number >> INDEX_BITS, number % (1 << INDEX_BITS),
-      text,          length - SESSION_SEAL_BYTES};
-  if (!part->welcome) return id == self->id;
-  if (part->length != ASCON_NONCE_BYTES || !is_own_nonce(self, text)) return false;
-  start_afresh(self);
-  self->id = id;
-  return true;
+static bool names_an_open_request(const session *self, const uint8_t *nonce) {
+  for (uint64_t age = 1; age <= SESSION_REMEMBERED; age++) {
+    if (age > self->next_sequence - self->first_open) break;
+    if (was_sent_with(self, self->next_sequence - age, nonce + AT_BITS)) return true;
+  }
+  return false;
 }
 
-bool session_receive(session *self, void (*take)(void *context, const session_part *),
-                     void *context) {
-  struct mmsghdr messages[SESSION_BURST];
-  struct iovec buffers[SESSION_BURST];
+// A session is left only once nothing that was sent in it can still run.
+static bool may_take(const session *self, const uint8_t *welcome) {
+  const uint8_t *cause = welcome + AT_TEXT;
+  const bool same_life = memcmp(self->life, welcome + AT_WELCOME_LIFE, sizeof self->life) == 0;
 
-  for (size_t i = 0; i < SESSION_BURST; i++) {
-    buffers[i] = (struct iovec){self->datagrams[i], SESSION_DATAGRAM_BYTES};
-    messages[i] = (struct mmsghdr){.msg_hdr = {.msg_iov = &buffers[i], .msg_iovlen = 1}};
-  }
-  const int count = recvmmsg(self->socket, messages, SESSION_BURST, 0, NULL);
-  for (int i = 0; i < count; i++) {
-    session_part part;
+  if (self->id == 0 || !same_life) return names_a_hello(self, cause);
+  const bool all_closed = number_at(welcome + AT_WELCOME_CLOSED) >= self->next_sequence - 1;
+  return all_closed && names_an_open_request(self, cause);
+}
 
-    if (open_part(self, self->datagrams[i], messages[i].msg_len, &part)) take(context, &part);
-    secret_wipe(self->datagrams[i], messages[i].msg_len);
+static void open_welcome(session *self, uint8_t *welcome) {
+  uint8_t key[ASCON_KEY_BYTES];
+
+  derive_traffic_key(key, &self->with, welcome + AT_WELCOME_LIFE);
+  if (unseal(key, welcome, ASCON_NONCE_BYTES) && may_take(self, welcome)) {
+    session_end(self);
+    self->welcomes++;
+    self->id = session_at(welcome + AT_WELCOME_SESSION);
+    memcpy(self->life, welcome + AT_WELCOME_LIFE, sizeof self->life);
+    memcpy(self->traffic_key, key, sizeof key);
   }
-  return count == SESSION_BURST;
+  secret_wipe(key, sizeof key);
+}
+
+bool session_open(session *self, uint8_t *datagram, size_t length, session_part *part) {
+  if (length < SESSION_SEAL_BYTES) return false;
+  const size_t text_length = length - SESSION_SEAL_BYTES;
+  const unsigned purpose = datagram[0] & ~(unsigned)INDEX_MASK;
+  const uint64_t sequence = number_at(datagram + AT_SEQUENCE);
+
+  if (datagram[0] == (FROM_BOARD | HELLO) && text_length == ASCON_NONCE_BYTES) {
+    open_welcome(self, datagram);
+    return false;
+  }
+  const bool last = purpose == (FROM_BOARD | LAST_PART);
+  const bool is_part = last || purpose == (FROM_BOARD | PART);
+  const bool is_for_us = self->id != 0 && session_at(datagram + AT_SESSION) == self->id &&
+                         was_sent_with(self, sequence, datagram + AT_BITS);
+  if (!is_part || !is_for_us || !unseal(self->traffic_key, datagram, text_length)) return false;
+
+  if (sequence >= self->first_open) {
+    self->first_open = sequence + 1;
+    self->share_bytes = TRANSPORT_BUFFER_UNIT_BYTES * (size_t)datagram[AT_SHARE];
+  }
+  *part = (session_part){sequence, datagram[0] & INDEX_MASK, last, datagram + AT_TEXT, text_length};
+  return true;
 }

@@ -1,56 +1,62 @@
 // A process's session with a board: sealed datagrams, by the rules of docs/ethernet-protocol.md.
-// It knows nothing of what is lost, or of when to send.
+// It knows nothing of sockets, of what is lost, or of when to send.
 #ifndef KEMCORE_SESSION_H
 #define KEMCORE_SESSION_H
 
+#include "datagrams.h"
 #include "pairing.h"
 #include "transport.h"
 
 enum {
-  SESSION_PART_BYTES = 1440,
-  SESSION_SEAL_BYTES = ASCON_NONCE_BYTES + ASCON_TAG_BYTES,
-  SESSION_DATAGRAM_BYTES = SESSION_PART_BYTES + SESSION_SEAL_BYTES,
-  SESSION_BURST = 16,  // datagrams for one system call; over more, a slow host starves the board
-  SESSION_HELLOS = 8,
+  SESSION_ASSOCIATED_BYTES = 16,
+  SESSION_CLEAR_BYTES = ASCON_NONCE_BYTES + SESSION_ASSOCIATED_BYTES,
+  SESSION_SEAL_BYTES = SESSION_CLEAR_BYTES + ASCON_TAG_BYTES,
+  SESSION_PART_BYTES = DATAGRAM_BYTES - SESSION_SEAL_BYTES,
+  SESSION_BITS_BYTES = ASCON_NONCE_BYTES - 1,  // a nonce's random part
+  SESSION_HELLOS = 8,                          // whose welcomes still count
+  SESSION_REMEMBERED = 256,                    // sequences whose answers still count
+  SESSION_SEAL_AT_ONCE = 16,                   // getentropy gives at most 256 bytes
 };
 
 typedef struct {
   pairing with;
-  int socket;
-  bool singly;       // Linux does not cut up messages on this route
-  bool barred;       // this host refused to send the last datagram
-  uint64_t process;  // that the socket and the session belong to
-  uint64_t id;       // 0 for none
+  uint64_t id;  // 0 for none
+  uint64_t welcomes;  // taken so far; a new life may give the same id again
+  uint8_t life[PAIRING_LIFE_BYTES];
+  uint8_t traffic_key[ASCON_KEY_BYTES];
+  size_t share_bytes;  // what the board lets this session have in flight; 0 until it has said
+
+  // Sequences go on rising from one session to the next.
   uint64_t next_sequence;
-  uint8_t hellos[SESSION_HELLOS][ASCON_NONCE_BYTES];
-  size_t hello_count, queued;
-  size_t lengths[SESSION_BURST];
-  uint8_t datagrams[SESSION_BURST][SESSION_DATAGRAM_BYTES];  // those queued, or those received
+  uint64_t first_open;  // no request with a lower sequence can still run
+  uint8_t sent_bits[SESSION_REMEMBERED][SESSION_BITS_BYTES];
+
+  size_t hello_count;
+  uint8_t hello_bits[SESSION_HELLOS][SESSION_BITS_BYTES];
 } session;
 
-// A part of a response, or with `welcome` word that the session is a new one.
+// A part of a response.
 typedef struct {
-  bool welcome, last;
   uint64_t sequence;
   unsigned index;
+  bool last;
   const uint8_t *bytes;
   size_t length;
 } session_part;
 
-// Before each use. It opens a socket if there is none, and in a new process starts afresh.
-kemcore_status session_prepare(session *self);
-void session_close(session *self);
+// Forgets the session, and all that was sent in it.
+void session_end(session *self);
 
-// Reads the pairing file again, and starts afresh if the key has changed.
-void session_follow_key(session *self);
+// Reads the pairing file again, and ends the session if the key has changed.
+kemcore_status session_follow_key(session *self);
 
-// These two only queue. The second needs an id, and returns the sequence that it took.
-bool session_greet(session *self);
-uint64_t session_seal(session *self, const exchange *x);
-void session_flush(session *self);
+// Each queues datagrams, and is false if the random generator failed. The second needs an id, and
+// gives the requests the next sequences, in order.
+bool session_greet(session *self, datagrams *out);
+bool session_seal(session *self, const exchange *const requests[], size_t count, datagrams *out);
 
-// Calls `take` for each authentic part of one burst. True if more may be waiting.
-bool session_receive(session *self, void (*take)(void *context, const session_part *),
-                     void *context);
+// Opens a datagram in place. True if it is a part of an answer to this session. A welcome is taken
+// here, and shows in `welcomes`.
+bool session_open(session *self, uint8_t *datagram, size_t length, session_part *part);
 
 #endif

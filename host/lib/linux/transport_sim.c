@@ -1,11 +1,14 @@
 // The Verilated RTL, loaded on demand so that libkemcore itself needs nothing but libc.
 #define _GNU_SOURCE  // dladdr
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "descriptor.h"
 #include "kemcore_sim.h"
 #include "protocol.h"
 #include "transports.h"
@@ -48,10 +51,19 @@ static void *load_simulator(const char *library) {
   return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+// dlopen does not say why it failed, other than in words.
+static kemcore_status why_not_loaded(void) {
+  const int probe = open("/", O_PATH | O_CLOEXEC);
+
+  if (probe < 0) return descriptor_error(KEMCORE_ERROR_NO_SIMULATOR);
+  close(probe);
+  return KEMCORE_ERROR_NO_SIMULATOR;
+}
+
 kemcore_status transport_open_sim(transport **out, const char *library) {
   void *handle = load_simulator(library);
   const kemcore_sim_interface *calls = handle ? dlsym(handle, KEMCORE_SIM_SYMBOL) : NULL;
-  if (!calls) return KEMCORE_ERROR_NO_SIMULATOR;
+  if (!calls) return why_not_loaded();
 
   sim_transport *sim = malloc(sizeof *sim);
   void *core = sim ? calls->open() : NULL;

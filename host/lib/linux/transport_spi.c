@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "frame.h"
 #include "port.h"
 #include "secret.h"
@@ -31,7 +32,7 @@ typedef struct {
 
 static uint32_t now_ms(byte_link *self) {
   (void)self;
-  return port_now_ms();
+  return clock_ms();
 }
 
 static void keep_only_unread(spi *bus, size_t unread) {
@@ -54,7 +55,7 @@ static bool transfer(spi *bus, size_t length) {
       .speed_hz = bus->hz,
       .bits_per_word = 8,
   };
-  const bool done = ioctl(bus->node.fd, SPI_IOC_MESSAGE(1), &message) == (int)length;
+  const bool done = ioctl(bus->node.file.number, SPI_IOC_MESSAGE(1), &message) == (int)length;
 
   secret_wipe(bus->outbox, length);
   if (done) bus->end += length;
@@ -101,7 +102,7 @@ static uint8_t poll_once(byte_link *self) {
 
 static void rest(byte_link *self, uint32_t ms) {
   keep_only_unread((spi *)self, 0);
-  for (const uint32_t start = port_now_ms(); port_now_ms() - start < ms;) usleep(10000);
+  for (const uint32_t start = clock_ms(); clock_ms() - start < ms;) usleep(10000);
 }
 
 static kemcore_status run(transport *self, exchange *list, size_t count) {
@@ -114,6 +115,18 @@ static kemcore_status run(transport *self, exchange *list, size_t count) {
   return status;
 }
 
+static kemcore_status renew(transport *self) {
+  port *node = &((spi *)self)->node;
+  uint8_t mode = SPI_MODE_0;
+
+  if (descriptor_is_usable(&node->file)) return KEMCORE_OK;
+  self->proven = false;
+  const kemcore_status status = port_open(node);
+  if (status != KEMCORE_OK || ioctl(node->file.number, SPI_IOC_WR_MODE, &mode) == 0) return status;
+  port_close(node);
+  return KEMCORE_ERROR_NOT_A_PORT;
+}
+
 static void close_spi(transport *self) {
   port_close(&((spi *)self)->node);
   free(self);
@@ -121,19 +134,20 @@ static void close_spi(transport *self) {
 
 kemcore_status transport_open_spi(transport **out, const char *name) {
   const uint32_t hz = port_rate(name, DEFAULT_HZ);
-  uint8_t mode = SPI_MODE_0;
   if (hz < SLOWEST_HZ || hz > FASTEST_HZ) return KEMCORE_ERROR_RATE;
 
   spi *bus = calloc(1, sizeof *bus);
   if (!bus) return KEMCORE_ERROR_MEMORY;
-  bus->base =
-      (byte_link){{.run = run, .close = close_spi}, write_parts, read_some, now_ms, poll_once, rest,
-                  .bytes_per_ms = hz / 8000};
-  bus->node.fd = -1;
+  bus->base = (byte_link){{.run = run, .renew = renew, .close = close_spi},
+                          write_parts,
+                          read_some,
+                          now_ms,
+                          poll_once,
+                          rest,
+                          .bytes_per_ms = hz / 8000};
   bus->hz = hz;
   *out = &bus->base.base;
 
-  const kemcore_status status = port_open(&bus->node, name);
-  if (status != KEMCORE_OK) return status;
-  return ioctl(bus->node.fd, SPI_IOC_WR_MODE, &mode) == 0 ? KEMCORE_OK : KEMCORE_ERROR_NOT_A_PORT;
+  const kemcore_status status = port_locate(&bus->node, name);
+  return status == KEMCORE_OK ? renew(*out) : status;
 }

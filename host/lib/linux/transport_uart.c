@@ -8,6 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "clock.h"
+#include "consoles.h"
 #include "frame.h"
 #include "port.h"
 #include "transports.h"
@@ -18,11 +20,12 @@ typedef struct {
   byte_link base;
   port node;
   speed_t speed;
+  bool configured;  // since it was opened
 } uart;
 
 static uint32_t now_ms(byte_link *self) {
   (void)self;
-  return port_now_ms();
+  return clock_ms();
 }
 
 static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) {
@@ -32,7 +35,7 @@ static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) 
   for (int i = 0; i < FRAME_PARTS; i++)
     rest[i] = (struct iovec){(void *)parts[i].bytes, parts[i].length};
   while (rest[FRAME_PARTS - 1].iov_len > 0) {
-    const ssize_t written = writev(node->fd, rest, FRAME_PARTS);
+    const ssize_t written = writev(node->file.number, rest, FRAME_PARTS);
 
     if (written < 0 && errno != EAGAIN && errno != EINTR) return false;
     if (written < 0 && !port_wait(node, POLLOUT, WRITE_PATIENCE_MS)) return false;
@@ -49,7 +52,8 @@ static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) 
 
 static size_t read_some(byte_link *self, uint8_t *bytes, size_t room, uint32_t patience_ms) {
   port *node = &((uart *)self)->node;
-  const ssize_t got = port_wait(node, POLLIN, patience_ms) ? read(node->fd, bytes, room) : 0;
+  const ssize_t got =
+      port_wait(node, POLLIN, patience_ms) ? read(node->file.number, bytes, room) : 0;
 
   return got > 0 ? (size_t)got : 0;
 }
@@ -86,22 +90,43 @@ static kemcore_status configure(int fd, speed_t speed) {
   return tcgetattr(fd, &mode) == 0 && cfgetospeed(&mode) == speed ? KEMCORE_OK : KEMCORE_ERROR_RATE;
 }
 
-static kemcore_status run(transport *self, exchange *list, size_t count) {
-  uart *line = (uart *)self;
-  const int fd = line->node.fd;
-  kemcore_status status = KEMCORE_ERROR_NO_ANSWER;
+// The mode belongs to the port, so another program may have changed it. And whatever waits to be
+// read was meant for a process that has died.
+static kemcore_status start_turn(uart *line) {
+  const int fd = line->node.file.number;
   struct termios mode;
 
-  if (!port_take_turn(&line->node)) return status;
-  // The mode belongs to the port, so another program may have changed it. And whatever waits to be
-  // read was meant for a process that has died.
-  if (tcgetattr(fd, &mode) == 0 && tcflush(fd, TCIFLUSH) == 0) {
-    status = is_raw(&mode, line->speed) ? KEMCORE_OK : configure(fd, line->speed);
+  if (console_is_attached(&line->node)) return KEMCORE_ERROR_PORT_BUSY;
+  if (tcgetattr(fd, &mode) != 0 || tcflush(fd, TCIFLUSH) != 0) return KEMCORE_ERROR_NO_ANSWER;
+  if (line->configured && is_raw(&mode, line->speed)) return KEMCORE_OK;
+  const kemcore_status status = configure(fd, line->speed);
+  line->configured = status == KEMCORE_OK;
+  return status;
+}
+
+static kemcore_status run(transport *self, exchange *list, size_t count) {
+  uart *line = (uart *)self;
+
+  if (!port_take_turn(&line->node)) return KEMCORE_ERROR_NO_ANSWER;
+  kemcore_status status = start_turn(line);
+  if (status == KEMCORE_OK) {
+    status = frame_run(self, list, count);
+    if (status != KEMCORE_OK) tcflush(line->node.file.number, TCIOFLUSH);
   }
-  if (status == KEMCORE_OK) status = frame_run(self, list, count);
-  if (status != KEMCORE_OK) tcflush(fd, TCIOFLUSH);
   port_end_turn(&line->node);
   return status;
+}
+
+// A terminal that was hung up, as by unplugging, stops being one.
+static kemcore_status renew(transport *self) {
+  uart *line = (uart *)self;
+
+  if (descriptor_is_usable(&line->node.file) && isatty(line->node.file.number)) return KEMCORE_OK;
+  self->proven = line->configured = false;
+  const kemcore_status status = port_open(&line->node);
+  if (status != KEMCORE_OK || isatty(line->node.file.number)) return status;
+  port_close(&line->node);
+  return KEMCORE_ERROR_NOT_A_PORT;
 }
 
 static void close_uart(transport *self) {
@@ -129,20 +154,15 @@ kemcore_status transport_open_uart(transport **out, const char *name) {
   uart *line = malloc(sizeof *line);
   if (!line) return KEMCORE_ERROR_MEMORY;
   *line = (uart){
-      .base = {{.run = run, .close = close_uart},
+      .base = {{.run = run, .renew = renew, .close = close_uart},
                write_parts,
                read_some,
                now_ms,
                .bytes_per_ms = baud / BITS_PER_BYTE / 1000},
-      .node.fd = -1,
       .speed = speed_of(baud),
   };
   *out = &line->base.base;
 
-  kemcore_status status = port_open(&line->node, name);
-  if (status != KEMCORE_OK) return status;
-  if (!port_take_turn(&line->node)) return KEMCORE_ERROR_NOT_A_PORT;
-  status = configure(line->node.fd, line->speed);
-  port_end_turn(&line->node);
-  return status;
+  const kemcore_status status = port_locate(&line->node, name);
+  return status == KEMCORE_OK ? renew(*out) : status;
 }

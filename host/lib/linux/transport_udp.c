@@ -1,135 +1,146 @@
 // A board on the network: keeps a window of requests in flight, and sends again what is lost.
-#define _GNU_SOURCE  // ppoll
-#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
+#include "clock.h"
+#include "hosted.h"
+#include "pace.h"
+#include "packets.h"
 #include "secret.h"
 #include "session.h"
+#include "stopwatch.h"
 #include "transports.h"
 
+// In bytes of datagrams.
 enum {
-  // In bytes of datagrams: what the board's 64 kB takes, and the longest request.
-  MOST_IN_FLIGHT = 63000,
-  LEAST_WINDOW = 4 * SESSION_DATAGRAM_BYTES,
-  LEAST_COST = 1024,  // so that the socket's buffer holds all answers, however short
-  REMEMBERED = 256,   // sequences whose answers still count
-  // In microseconds.
-  LEAST_NAP = 50,    // what Linux adds to every sleep
-  TURN_ROUND = 300,  // for a Pi to wake, and for an answer and a request to cross the network
-  LEAST_PATIENCE = 20000,
-  MOST_PATIENCE = 500000,
-  GIVE_UP = 1000 * TRANSPORT_GIVE_UP_MS,
+  MOST_WINDOW = 255 * TRANSPORT_BUFFER_UNIT_BYTES,  // the largest share that a board can give
+  LEAST_WINDOW = 4 * DATAGRAM_BYTES,                // the longest request
+  LEAST_COST = 1024,    // a datagram takes room in a socket however short it is
+  WINDOW_GROWTH = 128,  // for each answer: so a request more for about every eight
 };
 
 typedef struct {
+  exchange *x;
+  size_t cost;  // in whichever direction has more
   bool in_flight;
-  uint8_t parts, all_parts;  // a bit for each that has come; and once the last has, for all
-  size_t cost;               // bytes, in whichever direction has more
+  uint64_t sent_as;  // the sequence of its latest sending
+
+  // Of the response that is arriving.
+  uint64_t collecting;  // its sequence
+  uint8_t parts;        // a bit for each that has come
+  uint8_t all_parts;    // and once the last has, for all
   size_t length;
-  uint64_t sent_as, collecting;  // sequences
 } progress;
 
 typedef struct {
   transport base;
+  uint64_t process;  // that the socket and the session belong to
+  datagrams wire;
   session link;
-  size_t window;  // halves at a loss, as others may be filling the buffer, and then grows
-  // From one answer to the next, for each byte of their cost: lately, and when kept busy.
-  double answer_us, busy_us;
+  pace speed;
+  size_t window;  // halves at a loss, as others may be filling the board's queue, and then grows
   int64_t looked_at;
   bool behind;  // that look left answers waiting
 
   // Of the present call.
-  exchange *list;
-  size_t count, answered, unsent;   // none before `unsent` waits to be sent
-  size_t in_flight, finished;       // costs
-  uint64_t first_sequence, oldest;  // none before `oldest` is in flight
-  progress of[TRANSPORT_MOST_AT_ONCE];
-  uint16_t sent_for[REMEMBERED];
+  size_t count;
+  size_t answered;
+  size_t unsent;     // none before this waits to be sent
+  size_t in_flight;  // their cost
+  size_t finished;   // the cost of those answered in this round
+  uint64_t first_sequence;
+  uint64_t oldest;                          // no sequence before this is in flight
+  progress of[TRANSPORT_MOST_AT_ONCE + 1];  // one more, for the fence
+  uint16_t sent_for[SESSION_REMEMBERED];
+  exchange fence;
 } udp;
 
-typedef struct {
-  int64_t last_answer, busy_since;
-  size_t finished;  // since then
-  bool timed_out;   // since the last answer
-} stretch;
+static size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
 
-static int64_t now_us(void) {
-  struct timespec now;
+static void add(udp *u, exchange *x) {
+  size_t bytes = 0;
 
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+  for (int i = 0; i < PACKET_PARTS; i++) bytes += x->response[i].length;
+  if (bytes < transport_request_bytes(x)) bytes = transport_request_bytes(x);
+  bytes += (bytes + SESSION_PART_BYTES - 1) / SESSION_PART_BYTES * SESSION_SEAL_BYTES;
+  u->of[u->count++] = (progress){x, .cost = bytes > LEAST_COST ? bytes : LEAST_COST};
 }
 
-// Without a socket, it only sleeps.
-static void wait_us(int socket, int64_t us) {
-  struct pollfd arrival = {.fd = socket, .events = POLLIN};
+// Sending.
 
-  ppoll(&arrival, socket >= 0,
-        &(struct timespec){(time_t)(us / 1000000), (long)(us % 1000000 * 1000)}, NULL);
+static size_t usable_window(const udp *u) {
+  const size_t share = u->link.share_bytes > 0 ? u->link.share_bytes : LEAST_WINDOW;
+  const size_t window = lesser(u->window, lesser(share, u->wire.room_bytes));
+
+  return window > LEAST_WINDOW ? window : LEAST_WINDOW;
 }
 
-static size_t cost_of(const exchange *x) {
-  size_t longest = 0;
+// Marks the next requests that fit the window as sent, and returns how many.
+static size_t choose_burst(udp *u, const exchange *burst[SESSION_SEAL_AT_ONCE]) {
+  const size_t window = usable_window(u);
+  size_t count = 0;
 
-  for (int i = 0; i < PACKET_PARTS; i++) longest += x->response[i].length;
-  if (longest < transport_request_bytes(x)) longest = transport_request_bytes(x);
-  longest += (longest + SESSION_PART_BYTES - 1) / SESSION_PART_BYTES * SESSION_SEAL_BYTES;
-  return longest > LEAST_COST ? longest : LEAST_COST;
+  for (; u->unsent < u->count && count < SESSION_SEAL_AT_ONCE; u->unsent++) {
+    progress *p = &u->of[u->unsent];
+
+    if (p->in_flight || p->x->received > 0) continue;
+    if (u->in_flight + p->cost > window) break;
+    p->sent_as = u->link.next_sequence + count;
+    p->in_flight = true;
+    u->sent_for[p->sent_as % SESSION_REMEMBERED] = (uint16_t)u->unsent;
+    u->in_flight += p->cost;
+    burst[count++] = p->x;
+  }
+  return count;
 }
+
+// After a time-out it greets too, as the board may have begun a new life. False without randomness.
+static bool send_what_fits(udp *u, bool timed_out) {
+  const exchange *burst[SESSION_SEAL_AT_ONCE];
+  bool sealed = true;
+
+  if (u->link.id == 0 || timed_out) sealed = session_greet(&u->link, &u->wire);
+  while (sealed && u->link.id != 0) {
+    const size_t count = choose_burst(u, burst);
+
+    if (count == 0) break;
+    sealed = session_seal(&u->link, burst, count, &u->wire);
+  }
+  datagrams_flush(&u->wire);
+  return sealed;
+}
+
+// Receiving.
 
 static void land(udp *u, progress *p) {
   if (p->in_flight) u->in_flight -= p->cost;
   p->in_flight = false;
 }
 
-// The board answers in order, so what was sent before `sequence` and is unanswered is lost.
 static void lose_all_before(udp *u, uint64_t sequence) {
   bool any = false;
 
   for (; u->oldest < sequence; u->oldest++) {
-    const size_t i = u->sent_for[u->oldest % REMEMBERED];
+    const size_t i = u->sent_for[u->oldest % SESSION_REMEMBERED];
 
     if (!u->of[i].in_flight || u->of[i].sent_as != u->oldest) continue;
     land(u, &u->of[i]);
-    if (i < u->unsent) u->unsent = i;
+    u->unsent = lesser(u->unsent, i);
     any = true;
   }
-  if (any) u->window = u->window > 2 * LEAST_WINDOW ? u->window / 2 : LEAST_WINDOW;
-  u->base.retries += any;
+  if (!any) return;
+  u->window = u->window > 2 * LEAST_WINDOW ? u->window / 2 : LEAST_WINDOW;
+  u->base.retries++;
 }
 
-static void scatter(const exchange *x, size_t offset, const uint8_t *bytes, size_t length) {
-  for (const response_part *part = x->response; part < x->response + PACKET_PARTS; part++) {
-    const size_t skipped = offset < part->length ? offset : part->length,
-                 room = part->length - skipped;
-    const size_t count = room < length ? room : length;
-
-    if (count > 0) memcpy((uint8_t *)part->bytes + skipped, bytes, count);
-    bytes += count, offset -= skipped, length -= count;
-  }
-}
-
-static void take(void *context, const session_part *part) {
-  udp *u = context;
-  const uint64_t next = u->link.next_sequence;
-
-  if (part->welcome) {
-    lose_all_before(u, next);
-    return;
-  }
-  if (part->sequence < u->first_sequence || part->sequence >= next ||
-      next - part->sequence > REMEMBERED)
-    return;
-  const size_t i = u->sent_for[part->sequence % REMEMBERED],
-               offset = part->index * SESSION_PART_BYTES;
-  progress *p = &u->of[i];
-  if (u->list[i].received > 0) return;
+static void take(udp *u, const session_part *part) {
+  if (part->sequence < u->first_sequence) return;
+  progress *p = &u->of[u->sent_for[part->sequence % SESSION_REMEMBERED]];
+  const size_t offset = part->index * SESSION_PART_BYTES;
+  if (p->x->received > 0) return;
 
   if (p->collecting != part->sequence) p->parts = p->all_parts = 0;
   p->collecting = part->sequence;
-  scatter(&u->list[i], offset, part->bytes, part->length);
+  packet_scatter(p->x, offset, part->bytes, part->length);
   p->parts |= (uint8_t)(1 << part->index);
   if (part->last) {
     p->all_parts = (uint8_t)((2 << part->index) - 1);
@@ -137,123 +148,149 @@ static void take(void *context, const session_part *part) {
   }
   if (p->parts != p->all_parts || p->length == 0) return;
 
-  u->list[i].received = p->length;
+  p->x->received = p->length;
   u->answered++;
   u->finished += p->cost;
   land(u, p);
-  if (u->window < MOST_IN_FLIGHT) u->window += LEAST_COST / 8;
+  u->window = lesser(u->window + WINDOW_GROWTH, MOST_WINDOW);
+  // The board answers in order, so what was sent before this and is unanswered is lost.
   lose_all_before(u, part->sequence + 1);
 }
 
-static void fill_window(udp *u) {
-  for (; u->unsent < u->count; u->unsent++) {
-    progress *p = &u->of[u->unsent];
-
-    if (p->in_flight || u->list[u->unsent].received > 0) continue;
-    if (u->in_flight + p->cost > u->window) break;
-    p->sent_as = session_seal(&u->link, &u->list[u->unsent]);
-    p->in_flight = true;
-    u->sent_for[p->sent_as % REMEMBERED] = (uint16_t)u->unsent;
-    u->in_flight += p->cost;
-  }
-}
-
 static void look(udp *u) {
-  u->looked_at = now_us();
-  u->behind = session_receive(&u->link, take, u);
+  u->looked_at = clock_us();
+  const size_t count = datagrams_receive(&u->wire);
+
+  for (size_t i = 0; i < count; i++) {
+    session_part part;
+
+    if (session_open(&u->link, u->wire.bytes[i], u->wire.lengths[i], &part)) take(u, &part);
+    secret_wipe(u->wire.bytes[i], u->wire.lengths[i]);
+  }
+  u->behind = count == DATAGRAM_BURST;
 }
 
-// Waking for each answer would cost more than all else, so with many in flight it sleeps until the
-// board has little work left. False if none came by the deadline.
-static bool collect(udp *u, bool busy, int64_t deadline) {
-  const uint64_t id = u->link.id;
-  const size_t answered = u->answered;
+// One round's wait: until a request is answered or the session is new. False after a time-out.
+static bool collect(udp *u, stopwatch *silence) {
+  const int64_t longest_wait = 1000 * STOPWATCH_STEP_MS;
+  const uint64_t first_open = u->link.first_open;
+  const uint64_t welcomes = u->link.welcomes;
+  const int64_t start = clock_us();
+  const int64_t deadline = start + pace_patience(&u->speed);
+  const int64_t nap = pace_nap(&u->speed, u->in_flight, u->looked_at, start);
 
-  if (busy) {
-    const int64_t work = (int64_t)((double)u->in_flight * u->busy_us);
-    // The next burst will take this host about as long as the last one did.
-    const int64_t now = now_us(), reserve = TURN_ROUND + now - u->looked_at;
-    const int64_t due = u->looked_at + work - (work / 6 > reserve ? work / 6 : reserve);
-    const int64_t nap = (due < deadline ? due : deadline) - now;
-
-    if (nap > LEAST_NAP && !u->behind) wait_us(-1, nap - LEAST_NAP);
+  u->finished = 0;
+  if (u->speed.busy) {
+    if (nap > 0 && !u->behind) datagrams_wait(NULL, nap < longest_wait ? nap : longest_wait);
     look(u);
   }
-  for (int64_t left = 1; u->answered == answered && u->link.id == id;) {
-    if (left <= 0) return false;
-    left = deadline - now_us();
-    wait_us(u->link.socket, left > 0 ? left : 0);
+  for (bool late = false; u->finished == 0 && u->link.welcomes == welcomes;) {
+    // Answers to earlier sendings show that the board is still working through its queue.
+    if (late) return u->link.first_open != first_open;
+    const int64_t now = clock_us();
+    const int64_t left = now < deadline ? deadline - now : 0;
+
+    stopwatch_read(silence, (uint32_t)(now / 1000));
+    datagrams_wait(&u->wire, left < longest_wait ? left : longest_wait);
     look(u);
+    late = left == 0;
   }
   return true;
 }
 
-// Only a stretch without a time-out says anything about the board's speed.
-static void learn(udp *u, stretch *s, int64_t now, bool was_busy) {
-  if (!s->timed_out)
-    u->answer_us += ((double)(now - s->last_answer) / (double)u->finished - u->answer_us) / 2;
-  if (s->timed_out || !was_busy || s->busy_since == 0) {
-    // Answers that were already waiting would count as done in no time.
-    *s = (stretch){.busy_since = u->behind ? 0 : now};
-  } else if ((s->finished += u->finished) >= 2 * LEAST_WINDOW) {
-    u->busy_us = (double)(now - s->busy_since) / (double)s->finished;
-  }
-  s->last_answer = now;
+// A call.
+
+static bool is_closed(const udp *u, const progress *p) { return p->sent_as < u->link.first_open; }
+
+// An answer may be to an earlier sending, while a later one is still on its way and could undo
+// what is done next. Any answered request after it shuts it out, such as a lane of zeros.
+static void fence_if_needed(udp *u) {
+  static const uint8_t ZEROS[LANE_BYTES];
+  const bool has_fence = u->of[u->count - 1].x == &u->fence;
+
+  if (has_fence || u->link.first_open == u->link.next_sequence) return;
+  u->fence = (exchange){.request = {{ZEROS, sizeof ZEROS}}};
+  add(u, &u->fence);
+}
+
+static kemcore_status why_silent(const udp *u, kemcore_status of_pairing_file) {
+  const bool file_is_refused = of_pairing_file == KEMCORE_ERROR_PAIRING_EXPOSED ||
+                               of_pairing_file == KEMCORE_ERROR_PAIRING_OWNER ||
+                               of_pairing_file == KEMCORE_ERROR_NO_DESCRIPTORS;
+
+  if (u->wire.barred) return KEMCORE_ERROR_NO_ROUTE;
+  return file_is_refused ? of_pairing_file : KEMCORE_ERROR_UNPAIRED;
 }
 
 static kemcore_status exchange_all(udp *u) {
-  stretch s = {.last_answer = now_us()};
-  int64_t patience = 0;
-  bool busy = false;
+  const int64_t start = clock_us();
+  stopwatch silence = stopwatch_start((uint32_t)(start / 1000));
+  kemcore_status of_pairing_file = KEMCORE_OK;
+  bool timed_out = false;
 
+  pace_start_call(&u->speed, start);
   while (u->answered < u->count) {
-    if (u->link.id != 0) {
-      fill_window(u);
-    } else if (!session_greet(&u->link)) {
-      return KEMCORE_ERROR_RANDOM;
-    }
-    session_flush(&u->link);
+    const uint64_t first_open = u->link.first_open;
+    const uint64_t welcomes = u->link.welcomes;
 
-    const double slower_us = u->answer_us > u->busy_us ? u->answer_us : u->busy_us;
-    if (!s.timed_out) patience = LEAST_PATIENCE + (int64_t)(MOST_IN_FLIGHT * slower_us);
-    if (patience > MOST_PATIENCE) patience = MOST_PATIENCE;
-    u->finished = 0;
-    // The end of a long batch is slept through too. A short one would only be delayed.
-    busy = u->in_flight > 2 * (busy ? LEAST_COST : LEAST_WINDOW);
-    const bool heard = collect(u, busy, now_us() + patience);
-    const int64_t now = now_us();
+    if (!send_what_fits(u, timed_out)) return KEMCORE_ERROR_RANDOM;
+    timed_out = !collect(u, &silence);
 
-    if (u->finished > 0) {
-      learn(u, &s, now, busy);
-    } else if (now - s.last_answer > GIVE_UP) {
-      return u->link.barred ? KEMCORE_ERROR_NO_ROUTE : KEMCORE_ERROR_UNPAIRED;
-    } else if (!heard) {
-      lose_all_before(u, u->link.next_sequence);
-      session_follow_key(&u->link);  // the board may have been paired again
-      s.timed_out = true;
-      patience += patience / 2;
+    const int64_t now = clock_us();
+    const uint32_t now_ms = (uint32_t)(now / 1000);
+    const bool new_session = u->link.welcomes != welcomes;
+    const bool board_answered =
+        u->finished > 0 || (!new_session && u->link.first_open != first_open);
+
+    if (u->finished > 0) pace_answered(&u->speed, u->finished, u->behind, now);
+    if (board_answered) silence = stopwatch_start(now_ms);
+    if (stopwatch_read(&silence, now_ms) > TRANSPORT_GIVE_UP_MS)
+      return why_silent(u, of_pairing_file);
+    if (timed_out || new_session) lose_all_before(u, u->link.next_sequence);
+    if (timed_out) {
+      pace_timed_out(&u->speed);
+      of_pairing_file = session_follow_key(&u->link);  // the board may have been paired again
     }
+    if (u->answered == u->count) fence_if_needed(u);
   }
   return KEMCORE_OK;
 }
 
 static kemcore_status run(transport *self, exchange *list, size_t count) {
   udp *u = (udp *)self;
-  kemcore_status status = session_prepare(&u->link);
+  kemcore_status status = datagrams_connect(&u->wire, &u->link.with.board, MOST_WINDOW);
 
-  u->list = list;
-  u->count = count;
-  u->answered = u->unsent = u->in_flight = 0;
+  if (status != KEMCORE_OK) return status;
+  u->count = u->answered = u->unsent = u->in_flight = 0;
   u->first_sequence = u->oldest = u->link.next_sequence;
-  for (size_t i = 0; i < count; i++) u->of[i] = (progress){.cost = cost_of(&list[i])};
-  if (status == KEMCORE_OK) status = exchange_all(u);
-  // A socket keeps its source address, which this host may no longer have.
-  if (status != KEMCORE_OK) session_close(&u->link);
+  for (size_t i = 0; i < count; i++) add(u, &list[i]);
+  status = exchange_all(u);
+  if (status == KEMCORE_OK) return status;
+
+  for (size_t i = 0; i < count; i++) {
+    if (!is_closed(u, &u->of[i])) list[i].received = 0;
+  }
+  datagrams_close(&u->wire);  // it keeps its source address, which this host may no longer have
   return status;
 }
 
+// The count of forks tells a child from its parent even where a process ID is used again.
+static uint64_t this_process(void) { return (uint64_t)hosted_forks() << 32 | platform_process(); }
+
+// A child reads the pairing file at once, since a server's worker is about to lose the right to.
+static kemcore_status renew(transport *self) {
+  udp *u = (udp *)self;
+
+  if (u->process == this_process()) return KEMCORE_OK;
+  u->process = this_process();
+  datagrams_close(&u->wire);
+  session_end(&u->link);
+  session_follow_key(&u->link);
+  return KEMCORE_OK;
+}
+
 static void close_udp(transport *self) {
-  session_close(&((udp *)self)->link);
+  datagrams_close(&((udp *)self)->wire);
   secret_wipe(self, sizeof(udp));
   free(self);
 }
@@ -262,10 +299,12 @@ kemcore_status transport_open_udp(transport **out, const char *name) {
   udp *u = calloc(1, sizeof *u);
 
   if (!u) return KEMCORE_ERROR_MEMORY;
-  u->base = (transport){.run = run, .close = close_udp, .at_once = TRANSPORT_MOST_AT_ONCE};
-  u->link.socket = -1;
-  u->window = MOST_IN_FLIGHT;
-  u->answer_us = 4;  // as slow as the simulator, until it is known
+  u->base = (transport){
+      .run = run, .renew = renew, .close = close_udp, .at_once = TRANSPORT_MOST_AT_ONCE};
+  u->process = this_process();
+  u->wire.socket = NO_DESCRIPTOR;
+  u->window = MOST_WINDOW;
+  pace_reset(&u->speed);
   *out = &u->base;
 
   const kemcore_status status = pairing_locate(&u->link.with, name);

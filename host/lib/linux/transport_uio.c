@@ -6,9 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "port.h"
 #include "registers.h"
 #include "secret.h"
+#include "stopwatch.h"
 #include "transports.h"
 
 enum {
@@ -21,7 +23,8 @@ typedef struct {
   transport base;
   port node;
   void *registers;
-  uint32_t start_ms;  // of the wait for the first unanswered request
+  stopwatch waited;  // for the first unanswered request
+  uint32_t actions;  // what REG_ACTIONS holds if nobody else has touched the port
 } uio;
 
 typedef struct {
@@ -36,16 +39,33 @@ static port_status read_status(uio *bus) {
                        WORD_BYTES * (word >> 16)};
 }
 
-static bool in_time(const uio *bus) { return port_now_ms() - bus->start_ms < TRANSPORT_GIVE_UP_MS; }
+static void write_register(uio *bus, register_offset offset, uint32_t value) {
+  register_write(bus->registers, offset, value);
+  bus->actions++;
+}
+
+static uint32_t read_response(uio *bus) {
+  bus->actions++;
+  return register_read(bus->registers, REG_RESPONSE);
+}
+
+// Since this host opened the port, it has not closed, and nobody else has reopened or used it.
+static bool is_undisturbed(uio *bus) {
+  return read_status(bus).open && register_read(bus->registers, REG_ACTIONS) == bus->actions;
+}
+
+static bool in_time(uio *bus) {
+  return stopwatch_read(&bus->waited, clock_ms()) < TRANSPORT_GIVE_UP_MS;
+}
 
 // The kernel masks the interrupt each time that it comes. Where none is wired, this only sleeps.
 static void await_interrupt(uio *bus) {
   int32_t unmask = 1, events;
 
-  if (write(bus->node.fd, &unmask, sizeof unmask) < 0) {
+  if (write(bus->node.file.number, &unmask, sizeof unmask) < 0) {
     usleep(100);
   } else if (port_wait(&bus->node, POLLIN, INTERRUPT_MS) &&
-             read(bus->node.fd, &events, sizeof events) < 0) {
+             read(bus->node.file.number, &events, sizeof events) < 0) {
     usleep(100);
   }
 }
@@ -53,7 +73,8 @@ static void await_interrupt(uio *bus) {
 static port_status reopen(uio *bus) {
   port_status status;
 
-  register_write(bus->registers, REG_CONTROL, CONTROL_OPEN);
+  bus->actions = register_read(bus->registers, REG_ACTIONS);
+  write_register(bus, REG_CONTROL, CONTROL_OPEN);
   for (int spin = 0; !(status = read_status(bus)).open && spin < SPINS; spin++) continue;
   if (!status.open) usleep(1000);
   return status;
@@ -65,34 +86,36 @@ static void send_request(uio *bus, const exchange *x) {
   for (int i = 0; i < PACKET_PARTS; i++) {
     for (size_t at = 0; at < x->request[i].length; at += WORD_BYTES) {
       memcpy(&word, (const uint8_t *)x->request[i].bytes + at, WORD_BYTES);
-      register_write(bus->registers, REG_REQUEST, le32toh(word));
+      write_register(bus, REG_REQUEST, le32toh(word));
     }
   }
-  register_write(bus->registers, REG_CONTROL, CONTROL_SEND);
+  write_register(bus, REG_CONTROL, CONTROL_SEND);
   secret_wipe(&word, sizeof word);
 }
 
-// False if the port closed meanwhile: what was read may then be zeros.
+// False if the port was disturbed meanwhile: what was read may then be zeros.
 static bool receive_response(uio *bus, exchange *x) {
   port_status status;
   uint32_t word;
 
   for (int spin = 0; (status = read_status(bus)).response_bytes == 0; spin++) {
     if (!status.open || !in_time(bus)) return false;
-    if (spin >= SPINS) await_interrupt(bus);
+    if (spin < SPINS) continue;
+    if (!is_undisturbed(bus)) return false;
+    await_interrupt(bus);
   }
   size_t left = status.response_bytes;
   for (int i = 0; i < PACKET_PARTS; i++) {
     for (size_t at = 0; at < x->response[i].length && left > 0;
          at += WORD_BYTES, left -= WORD_BYTES) {
-      word = htole32(register_read(bus->registers, REG_RESPONSE));
+      word = htole32(read_response(bus));
       memcpy((uint8_t *)x->response[i].bytes + at, &word, WORD_BYTES);
     }
   }
-  for (; left > 0; left -= WORD_BYTES) register_read(bus->registers, REG_RESPONSE);
+  for (; left > 0; left -= WORD_BYTES) read_response(bus);
   secret_wipe(&word, sizeof word);
 
-  if (read_status(bus).open) x->received = status.response_bytes;
+  if (is_undisturbed(bus)) x->received = status.response_bytes;
   return x->received > 0;
 }
 
@@ -104,33 +127,69 @@ static size_t run_while_open(uio *bus, exchange *list, size_t count, size_t buff
     while (sent < count && transport_fits(list + answered, sent - answered + 1, buffer_bytes))
       send_request(bus, &list[sent++]);
     if (!receive_response(bus, &list[answered])) break;
-    bus->start_ms = port_now_ms();
+    bus->waited = stopwatch_start(clock_ms());
   }
   return answered;
 }
 
-static kemcore_status run(transport *self, exchange *list, size_t count) {
-  uio *bus = (uio *)self;
+// A port of protocol 1 does not count, and so reads as zero even after it has been opened.
+static bool is_too_old(uio *bus) {
+  return bus->actions == 1 && register_read(bus->registers, REG_ACTIONS) == 0 &&
+         read_status(bus).open;
+}
+
+static kemcore_status run_in_turn(uio *bus, exchange *list, size_t count) {
   size_t answered = 0;
 
-  if (!port_take_turn(&bus->node)) return KEMCORE_ERROR_NO_ANSWER;
-  for (bus->start_ms = port_now_ms(); answered < count && in_time(bus);) {
+  bus->waited = stopwatch_start(clock_ms());
+  while (answered < count) {
+    if (!in_time(bus)) return KEMCORE_ERROR_NO_ANSWER;
     const port_status status = reopen(bus);
 
     if (!status.open) continue;
+    if (is_too_old(bus)) return KEMCORE_ERROR_VERSION;
     answered += run_while_open(bus, list + answered, count - answered, status.buffer_bytes);
-    self->retries += answered < count;
+    bus->base.retries += answered < count;
   }
+  return KEMCORE_OK;
+}
+
+static kemcore_status run(transport *self, exchange *list, size_t count) {
+  uio *bus = (uio *)self;
+
+  if (!port_take_turn(&bus->node)) return KEMCORE_ERROR_NO_ANSWER;
+  const kemcore_status status = run_in_turn(bus, list, count);
   port_end_turn(&bus->node);
-  return answered == count ? KEMCORE_OK : KEMCORE_ERROR_NO_ANSWER;
+  return status;
+}
+
+static void let_go(uio *bus) {
+  if (bus->registers != MAP_FAILED) munmap(bus->registers, REGISTERS_BYTES);
+  bus->registers = MAP_FAILED;
+  port_close(&bus->node);
+}
+
+static kemcore_status renew(transport *self) {
+  uio *bus = (uio *)self;
+
+  if (descriptor_is_usable(&bus->node.file)) return KEMCORE_OK;
+  self->proven = false;
+  let_go(bus);
+  const kemcore_status status = port_open(&bus->node);
+  if (status != KEMCORE_OK) return status;
+
+  // Nothing is written to a peripheral until it has named itself.
+  bus->registers =
+      mmap(NULL, REGISTERS_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, bus->node.file.number, 0);
+  const bool ours = bus->registers != MAP_FAILED &&
+                    register_read(bus->registers, REG_IDENTITY) == REGISTERS_IDENTITY;
+  if (!ours) let_go(bus);
+  return ours ? KEMCORE_OK : KEMCORE_ERROR_NOT_A_PORT;
 }
 
 static void close_uio(transport *self) {
-  uio *bus = (uio *)self;
-
-  if (bus->registers != MAP_FAILED) munmap(bus->registers, REGISTERS_BYTES);
-  port_close(&bus->node);
-  free(bus);
+  let_go((uio *)self);
+  free(self);
 }
 
 kemcore_status transport_open_uio(transport **out, const char *name) {
@@ -138,14 +197,9 @@ kemcore_status transport_open_uio(transport **out, const char *name) {
 
   uio *bus = malloc(sizeof *bus);
   if (!bus) return KEMCORE_ERROR_MEMORY;
-  *bus = (uio){{.run = run, .close = close_uio}, .node.fd = -1, .registers = MAP_FAILED};
+  *bus = (uio){{.run = run, .renew = renew, .close = close_uio}, .registers = MAP_FAILED};
   *out = &bus->base;
 
-  const kemcore_status status = port_open(&bus->node, name);
-  if (status != KEMCORE_OK) return status;
-  // Nothing is written to a peripheral until it has named itself.
-  bus->registers = mmap(NULL, REGISTERS_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, bus->node.fd, 0);
-  const bool ours = bus->registers != MAP_FAILED &&
-                    register_read(bus->registers, REG_IDENTITY) == REGISTERS_IDENTITY;
-  return ours ? KEMCORE_OK : KEMCORE_ERROR_NOT_A_PORT;
+  const kemcore_status status = port_locate(&bus->node, name);
+  return status == KEMCORE_OK ? renew(*out) : status;
 }

@@ -18,6 +18,11 @@ _Static_assert(sizeof(board) <= sizeof(kemcore_storage), "kemcore_storage is too
 
 static const kemcore_callbacks *calls_of(void *link) { return ((board *)link)->calls; }
 
+kemcore_status platform_connect(kemcore_device *device) {
+  (void)device;
+  return KEMCORE_OK;
+}
+
 void platform_lock(kemcore_device *device) { (void)device; }
 
 void platform_unlock(kemcore_device *device) { (void)device; }

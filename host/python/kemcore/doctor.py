@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import grp
 import os
-import re
 import select
 import shlex
 import stat
@@ -15,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from kemcore import holders
 from kemcore.device import Device, pairing_path
 from kemcore.errors import KemcoreError, Status
 
@@ -38,7 +38,7 @@ _SILENCE = {
     "uio": "The peripheral names itself, but does no work. Check its clock and its reset.",
 }
 _NOISE = {
-    "uart": "Try a shorter cable without a hub, and stop any other program that uses the port.",
+    "uart": "Try a shorter cable without a hub.",
     "spi": "Use shorter wires and a second ground, or a slower clock, such as @4000000.",
     "uio": "The host was held up for over 20 ms at a time, or the peripheral was reset.",
     "udp": "If the third light comes on, frames arrive damaged: see RGMII in docs/ethernet.md.",
@@ -86,7 +86,7 @@ def _why_refused(node: Path) -> str:
     except OSError:
         return f"A folder above {node} is closed to you."
     if os.access(node, os.R_OK | os.W_OK):
-        return f"Another program holds it: `fuser -v {shlex.quote(str(node))}` names it."
+        return "Its mode allows you, so a container or a security policy bars it."
     if details.st_gid == 0 or not details.st_mode & stat.S_IWGRP:
         return "Only its owner may use it. Install boards/70-kemcore.rules: see docs/boards.md."
     group = str(details.st_gid)
@@ -108,12 +108,32 @@ def _answers_at(port: int, baud: int) -> bool:
     return frame[-4:] + b"kemcore\0" in answer
 
 
+def _open_as_the_library_does(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOCTTY | os.O_NONBLOCK)
+
+
 def _working_baud(node: Path) -> int | None:
-    with contextlib.suppress(OSError, termios.error), node.open("r+b", 0) as port:
-        fcntl.lockf(port, fcntl.LOCK_EX)
+    with (
+        contextlib.suppress(OSError, termios.error),
+        open(node, "r+b", 0, opener=_open_as_the_library_does) as port,
+    ):
+        fcntl.flock(port, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        fcntl.lockf(port, fcntl.LOCK_EX, holders.TURN_BYTES)
         tty.setraw(port.fileno())
         return next((baud for baud in BAUD_RATES if _answers_at(port.fileno(), baud)), None)
     return None
+
+
+def _others_on(node: Path) -> str:
+    """A program that takes no lock cannot be kept out, and then steals answers."""
+    names = " and ".join(holders.other_programs(node))
+    return f" Also, {names} has the port open: close that first." if names else ""
+
+
+def _who_holds(node: Path) -> str:
+    if names := " and ".join(holders.other_programs(node)):
+        return f"It is {names}: close that."
+    return f"It is another user's: `sudo fuser -v {shlex.quote(str(node))}` names it."
 
 
 def _advice(status: Status | None, link: str, node: Path, rate: str) -> str:
@@ -123,7 +143,9 @@ def _advice(status: Status | None, link: str, node: Path, rate: str) -> str:
             return f"The baud rate is wrong. It answers as uart:{node}@{baud}"
         # Bytes that are no frame at any rate come from something else, and not from a bad cable.
         is_ours = status == Status.NOISE and (link != "uart" or baud)
-        return _NOISE[link] if is_ours else _SILENCE[link]
+        return (_NOISE[link] if is_ours else _SILENCE[link]) + _others_on(node)
+    if status == Status.PORT_BUSY:
+        return _who_holds(node)
     if status == Status.PERMISSION:
         return _why_refused(node)
     if status == Status.NO_PORT:
@@ -147,21 +169,10 @@ def _latency(node: Path, sysfs: Path) -> Iterator[Finding]:
         yield Finding(False, f"{slow}. Lower that with `echo 1 | sudo tee {timer}`")
 
 
-def _stopped_holder(node: Path) -> str | None:
-    """The pid of one that has a turn on the node, for which opening it would wait for ever."""
-    with contextlib.suppress(OSError):
-        details = node.stat()
-        file = f"{os.major(details.st_dev):02x}:{os.minor(details.st_dev):02x}:{details.st_ino}"
-        for pid in re.findall(rf"^\d+: POSIX.* (\d+) {file} ", _text(Path("/proc/locks")), re.M):
-            if re.search(r"^State:\s+[Tt]", _text(Path(f"/proc/{pid}/status")), re.M):
-                return str(pid)
-    return None
-
-
 def examine(name: str, sysfs: Path = Path("/sys/class")) -> Iterator[Finding]:
     link, _, rest = name.partition(":")
     path, _, rate = rest.rpartition("@") if "@" in rest else (rest, "", "")
-    if pid := _stopped_holder(Path(path)):
+    if pid := holders.stopped_in_its_turn(Path(path)):
         yield Finding(False, f"process {pid} was stopped while it held the port: resume or end it")
         return
     try:
@@ -173,10 +184,11 @@ def examine(name: str, sysfs: Path = Path("/sys/class")) -> Iterator[Finding]:
                 device.selftest()
             retries, tests = device.info().retries, f"in {SELF_TESTS} self-tests"
     except KemcoreError as error:
-        cause = str(error).split(": `kemcore doctor")[0]
+        cause = str(error).split(": `kemcore doctor")[0].replace(", so the outcome is unknown", "")
         yield Finding(False, f"{cause}. {_advice(error.status, link, Path(path), rate)}".strip())
         return
     if retries:
-        yield Finding(False, f"the link is noisy: {retries} retries {tests}. {_NOISE[link]}")
+        advice = _NOISE[link] + _others_on(Path(path))
+        yield Finding(False, f"the link is noisy: {retries} retries {tests}. {advice}")
     else:
         yield Finding(True, f"nothing had to be sent again {tests}")

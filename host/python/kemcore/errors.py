@@ -49,10 +49,9 @@ class Status(enum.IntEnum):
     UNKNOWN_SLOT = 39
     NO_DESCRIPTORS = 40
     PORT_BUSY = 41
-    UNPLUGGED = 42
-    PAIRING_EXPOSED = 43
-    PAIRING_OWNER = 44
-    PAIRING_FILE_SYSTEM = 45
+    PAIRING_EXPOSED = 42
+    PAIRING_OWNER = 43
+    PAIRING_FILE_SYSTEM = 44
 
 
 class KemcoreError(Exception):
@@ -139,7 +138,6 @@ _KINDS: dict[type[KemcoreError], tuple[Status, ...]] = {
         Status.NOISE,
         Status.BUFFER,
         Status.UNPAIRED,
-        Status.UNPLUGGED,
     ),
     SelfTestError: (Status.SELFTEST,),
 }

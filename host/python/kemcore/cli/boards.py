@@ -10,6 +10,8 @@ from kemcore.device import pairing_path
 from kemcore.errors import KemcoreError, Status
 from kemcore.frames import BOARD_PORT
 
+_OF_THE_FILE = (Status.NOT_A_PAIRING, Status.PAIRING_ACCESS, Status.PAIRING_FILE_SYSTEM)
+
 
 def _doctor(arguments: argparse.Namespace) -> None:
     """list likely devices, or explain why the one named fails"""
@@ -39,7 +41,7 @@ def _pair(arguments: argparse.Namespace) -> None:
         try:
             device.pair(address)
         except KemcoreError as error:
-            if error.status in (Status.NOT_A_PAIRING, Status.PAIRING_ACCESS):
+            if error.status in _OF_THE_FILE:
                 sys.exit(f"kemcore: {path}: {error}")
             raise
     say(f"paired until the board is reset; the key is in {path}")
@@ -48,7 +50,16 @@ def _pair(arguments: argparse.Namespace) -> None:
 
 def _simulate(arguments: argparse.Namespace) -> None:
     """serve a simulated board on a pseudo-terminal, and print its device name"""
-    simulate.serve(lambda device: print(device, flush=True), arguments.udp)
+    if arguments.port is not None and not arguments.udp:
+        sys.exit("kemcore: --port needs --udp")
+    udp_port = (arguments.port or 0) if arguments.udp else None
+    simulate.serve(lambda device: print(device, flush=True), udp_port)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**16:
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
 
 
 def add_all(add: AddCommand) -> None:
@@ -59,8 +70,10 @@ def add_all(add: AddCommand) -> None:
         metavar="ADDRESS[@FILE]",
         help="a free IPv4 address of your network",
     )
-    add(_simulate, None).add_argument(
+    simulator = add(_simulate, None)
+    simulator.add_argument(
         "--udp",
         action="store_true",
         help="also serve its Ethernet port on the loopback, and print that name",
     )
+    simulator.add_argument("--port", type=_port, help="its UDP port (default: any that is free)")
