@@ -27,6 +27,7 @@ from kemcore.keys import (
     load_private_key,
     load_public_key,
 )
+from kemcore.pkix import PrivateForm
 
 ML_KEM_512 = ParameterSet.ML_KEM_512
 ML_KEM_768 = ParameterSet.ML_KEM_768
@@ -49,6 +50,7 @@ __all__ = [
     "KeyGoneError",
     "LinkError",
     "ParameterSet",
+    "PrivateForm",
     "PrivateKey",
     "PublicKey",
     "ResidentPrivateKey",

@@ -9,8 +9,8 @@ from typing import NoReturn, TypeVar
 from kemcore import keyfile
 from kemcore.device import Call, Device, ParameterSet
 from kemcore.errors import BatchError, InvalidKeyError, KemcoreError
-from kemcore.keyfile import Stored
 from kemcore.library import SEED_BYTES, Key
+from kemcore.pkix import PrivateForm, Stored
 
 Bytes = bytes | bytearray | memoryview
 _Result = TypeVar("_Result")
@@ -159,9 +159,13 @@ class PrivateKey(DecapsulationKey):
             raise InvalidKeyError("this key was loaded in the expanded form, without its seed")
         return self._stored.seed
 
-    def private_bytes(self, encoding: Encoding = Encoding.PEM) -> bytes:
-        """Unencrypted PKCS #8: the seed form, or the expanded one where the seed is not known."""
-        return keyfile.write(self._stored, as_pem=Encoding(encoding) == Encoding.PEM)
+    def private_bytes(
+        self, encoding: Encoding = Encoding.PEM, *, form: PrivateForm | None = None
+    ) -> bytes:
+        """Unencrypted PKCS #8: by default the seed, or the expanded key where that is not known."""
+        as_pem = Encoding(encoding) == Encoding.PEM
+        form = None if form is None else PrivateForm(form)
+        return keyfile.write(self._stored, as_pem=as_pem, form=form)
 
     def resident(self) -> "ResidentPrivateKey":
         """A copy in one of the device's slots."""
