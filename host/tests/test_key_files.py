@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 import kemcore
-from kemcore import Device, Encoding, ParameterSet, PrivateKey, keyfile, outputs
+from kemcore import Device, Encoding, ParameterSet, PrivateKey, keyfile, outputs, pkix
 from sw_ref.tests.cases import with_bit_flipped
 from sw_ref.tests.reference import ROOT, SETS
 
@@ -74,7 +74,7 @@ def test_every_form_that_openssl_writes(cpu, openssl, tmp_path):
 
     openssl(f"genpkey -algorithm ML-KEM-768 -pkeyopt hexseed:{SEED.hex()} -out key -outpubkey pub")
     secret, c = SETS[1].encaps(EK, bytes(32))
-    for form in ("seed-only", "priv-only", "seed-priv"):
+    for form in ("seed-only", "priv-only", "seed-priv", "bare-seed", "bare-priv", "oqskeypair"):
         for how in ("-outform PEM", "-outform DER", "-text"):
             data = written(f"pkey -in key -provparam ml-kem.output_formats={form} {how}")
             assert kemcore.load_private_key(data, device=cpu).decapsulate(c) == secret
@@ -92,6 +92,35 @@ def test_every_form_that_openssl_writes(cpu, openssl, tmp_path):
     ):
         assert kemcore.load_public_key(data, device=cpu).public_bytes_raw() == EK
     assert kemcore.load_private_key(ca + certificate + key, device=cpu).decapsulate(c) == secret
+
+
+@pytest.mark.parametrize(
+    ("form", "openssl_s_name", "alg"),
+    [
+        ("seed", "seed-only", "ML-KEM-512"),
+        ("expanded", "priv-only", "ML-KEM-768"),
+        ("both", "seed-priv", "ML-KEM-1024"),
+    ],
+)
+def test_each_form_is_written_as_openssl_writes_it(
+    run, openssl, cpu, tmp_path, form, openssl_s_name, alg
+):
+    run(f"keygen --alg {alg} --form {form} --out ours")
+    as_form = f"pkey -in ours -provparam ml-kem.output_formats={openssl_s_name}"
+    openssl(f"{as_form} -out pem")
+    openssl(f"{as_form} -outform DER -out der")
+    ours = (tmp_path / "ours").read_bytes()
+    assert ours == (tmp_path / "pem").read_bytes()
+    key = kemcore.load_private_key(ours, device=cpu)
+    der = key.private_bytes(Encoding.DER, form=kemcore.PrivateForm(form))
+    assert der == (tmp_path / "der").read_bytes()
+
+
+def test_a_form_with_the_seed_needs_the_seed(cpu):
+    expanded = kemcore.load_private_key(DK, device=cpu)
+    for form in (kemcore.PrivateForm.SEED, kemcore.PrivateForm.BOTH):
+        with pytest.raises(kemcore.InvalidKeyError, match="without its seed"):
+            expanded.private_bytes(form=form)
 
 
 def test_raw_keys(cpu):
@@ -187,7 +216,7 @@ def test_bad_files_get_one_line_and_no_output(run, openssl, cpu, tmp_path):
     ):
         openssl(line)
     text = (tmp_path / "key").read_bytes()
-    der = keyfile.write(keyfile.Stored(ParameterSet.ML_KEM_768, dk=DK), as_pem=False)
+    der = keyfile.write(pkix.Stored(ParameterSet.ML_KEM_768, dk=DK), as_pem=False)
     for name, data in {
         "cut": text[:100],
         "empty": b"",
@@ -304,7 +333,7 @@ def test_a_file_system_without_hard_links(tmp_path, monkeypatch):
         raise OSError(errno.EPERM, os.strerror(errno.EPERM))
 
     monkeypatch.setattr(os, "link", as_on_fat)
-    with pytest.raises(OSError, match="no hard links"):
-        outputs.write_all([outputs.Output(tmp_path / "key", b"1")])
-    outputs.write_all([outputs.Output(tmp_path / "c", b"2", replace=True)])
-    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("c", b"2")]
+    outputs.write_all([outputs.Output(tmp_path / "key", b"1")])
+    with pytest.raises(FileExistsError):
+        outputs.write_all([outputs.Output(tmp_path / "key", b"2")])
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("key", b"1")]

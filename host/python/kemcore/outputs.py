@@ -3,12 +3,21 @@
 import contextlib
 import errno
 import os
-import re
 import secrets
 import signal
+import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from kemcore.streams import descriptor_of as descriptor_of
+from kemcore.streams import naming, open_output
+
+_NO_HARD_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS)
+_IGNORES_MODES = (
+    "its file system ignores mode 0600, so others could read the secret: "
+    "write it to another, such as your home folder's, or use --force"
+)
 
 
 class Output(NamedTuple):
@@ -16,85 +25,94 @@ class Output(NamedTuple):
     data: bytes
     secret: bool = False
     replace: bool = False
-
-
-@contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """The user knows the file by this name, and not by a temporary one."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-
-
-def _stage(output: Output, path: Path) -> None:
-    mode = 0o600 if output.secret else 0o666
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-        file.write(output.data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _place_if_free(staged: Path, path: Path) -> None:
-    try:
-        os.link(staged, path)  # unlike a rename, this never overwrites
-    except PermissionError as error:
-        raise OSError(error.errno, "its file system has no hard links; use --force") from None
-
-
-def descriptor_of(path: Path) -> int | None:
-    """Such a name may lead to the very file that the shell has redirected to."""
-    name = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}.get(str(path), str(path))
-    return (
-        int(match[1]) if (match := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", name)) else None
-    )
+    may_be_exposed: bool = False  # a secret goes even to a file system that cannot keep it private
 
 
 def would_replace(path: Path) -> bool:
     return descriptor_of(path) is None and path.is_file()
 
 
-def _pour(output: Output) -> None:
-    descriptor = descriptor_of(output.path)
-    with (
-        output.path.open("wb")
-        if descriptor is None
-        else os.fdopen(os.dup(descriptor), "wb") as stream
-    ):
-        stream.write(output.data)
+def _is_stream(path: Path) -> bool:
+    return descriptor_of(path) is not None or (path.exists() and not path.is_file())
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _create(path: Path, mode: int) -> int:
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+
+
+@contextlib.contextmanager
+def _staged(output: Output, place: Path) -> Iterator[Path]:
+    """A temporary file with the output's data, beside the place where it will go."""
+    temporary = place.with_name(f".kemcore-{secrets.token_hex(8)}")
+    with naming(output.path):
+        descriptor = _create(temporary, 0o600 if output.secret else 0o666)
+    try:
+        with naming(output.path), os.fdopen(descriptor, "wb") as file:
+            is_open_to_others = os.fstat(descriptor).st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+            if output.secret and is_open_to_others and not output.may_be_exposed:
+                raise OSError(errno.EPERM, _IGNORES_MODES)
+            file.write(output.data)
+            file.flush()
+            os.fsync(descriptor)
+        yield temporary
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _place_if_free(staged: Path, place: Path) -> None:
+    try:
+        os.link(staged, place)  # unlike a rename, this never overwrites
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
+        os.close(_create(place, 0o600))  # takes the name, or fails as the link would
+        staged.replace(place)
+
+
+def _try_places(places: dict[Output, Path]) -> None:
+    for output, place in places.items():
+        with _uninterrupted(), _staged(output._replace(data=b""), place):
+            pass
+
+
+def _write_files(places: dict[Output, Path]) -> None:
+    with _uninterrupted(), contextlib.ExitStack() as always, contextlib.ExitStack() as on_failure:
+        staged = {
+            output: always.enter_context(_staged(output, place)) for output, place in places.items()
+        }
+        for output, place in places.items():
+            with naming(output.path):
+                is_new = not place.exists()
+                if output.replace:
+                    staged[output].replace(place)
+                else:
+                    _place_if_free(staged[output], place)
+                if is_new:
+                    on_failure.callback(place.unlink)
+        on_failure.pop_all()
 
 
 def write_all(outputs: Sequence[Output]) -> None:
     """A pipe or a device is written to as it is. Put last what would be worst to lose."""
-    streams = [
-        o
-        for o in outputs
-        if (descriptor_of(o.path) is not None or o.path.exists()) and not would_replace(o.path)
-    ]
-    files = {o: Path(os.path.realpath(o.path)) for o in outputs if o not in streams}
-    staged = {o: path.with_name(f".kemcore-{secrets.token_hex(8)}") for o, path in files.items()}
-    if len(set(files.values())) + len(streams) < len(outputs):
+    streams = [output for output in outputs if _is_stream(output.path)]
+    files = [output for output in outputs if output not in streams]
+    places = {output: Path(os.path.realpath(output.path)) for output in files}
+    if len(set(places.values())) < len(files):
         raise OSError(errno.EINVAL, "it is named for two outputs", str(outputs[-1].path))
 
     # A pipe can block or end this process, so no secret may lie in a temporary file meanwhile.
+    # Nor can it be taken back, so the files are first tried empty.
+    _try_places(places)
     for output in streams:
-        with _naming(output.path):
-            _pour(output)
-    with contextlib.ExitStack() as always, contextlib.ExitStack() as on_failure:
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-        always.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-        for output, temporary in staged.items():
-            with _naming(output.path):
-                if temporary.parent.is_dir():
-                    always.callback(temporary.unlink, missing_ok=True)
-                _stage(output, temporary)
-        for output, path in files.items():
-            with _naming(output.path):
-                is_new = not path.exists()
-                if output.replace:
-                    staged[output].replace(path)
-                else:
-                    _place_if_free(staged[output], path)
-                if is_new:
-                    on_failure.callback(path.unlink)
-        on_failure.pop_all()
+        with open_output(output.path) as stream:
+            stream.write(output.data)
+    _write_files(places)

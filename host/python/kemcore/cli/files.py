@@ -4,87 +4,105 @@ import argparse
 import sys
 from pathlib import Path
 
-from kemcore import keyfile, keys
-from kemcore.cli.common import AddCommand, blaming, opened, read_input
+from kemcore import keyfile, keys, streams
+from kemcore.cli.common import AddCommand, blaming, opened
 from kemcore.device import ParameterSet
 from kemcore.errors import InvalidKeyError
 from kemcore.outputs import Output, would_replace, write_all
+from kemcore.pkix import PrivateForm
 
 _SETS = {alg.label: alg for alg in ParameterSet}
 
 
+def _read(path: Path) -> bytes:
+    """At most one byte more than a key file may have."""
+    with streams.open_input(path) as file:
+        return file.read(keyfile.MAX_BYTES + 1)
+
+
+def _shared_secret(arguments: argparse.Namespace, secret: bytes) -> Output:
+    force = arguments.force
+    return Output(arguments.secret, secret, secret=True, replace=True, may_be_exposed=force)
+
+
 def _guard(arguments: argparse.Namespace, inputs: list[Path], outputs: list[Path]) -> None:
     """Ciphertexts and secrets may replace each other, but no input; and a key only when asked."""
+    for path in outputs:
+        streams.check_open(path)
     for path in filter(would_replace, outputs):
         if any(path.samefile(other) for other in inputs):
             sys.exit(f"kemcore: {path}: it is both an input and an output")
-        if not arguments.force and keyfile.looks_like_a_key(read_input(path)):
+        if not arguments.force and keyfile.looks_like_a_key(_read(path)):
             sys.exit(f"kemcore: {path}: it holds a key; --force replaces it")
 
 
 def _keygen(arguments: argparse.Namespace) -> None:
     """generate a key pair"""
-    for path in (arguments.out, arguments.pubout):
-        if path and would_replace(path) and not arguments.force:
+    force = arguments.force
+    for path in filter(None, (arguments.out, arguments.pubout)):
+        streams.check_open(path)
+        if would_replace(path) and not force:
             sys.exit(f"kemcore: {path}: it exists; --force replaces it")
     with opened(arguments) as device:
         key = keys.PrivateKey.generate(_SETS[arguments.alg], device=device)
+
     encoding = keys.Encoding(arguments.outform)
-    public = Output(
-        arguments.pubout, key.public_key().public_bytes(encoding), replace=arguments.force
-    )
-    private = Output(
-        arguments.out, key.private_bytes(encoding), secret=True, replace=arguments.force
-    )
+    public_bytes = key.public_key().public_bytes(encoding)
+    private_bytes = key.private_bytes(encoding, form=PrivateForm(arguments.form))
+    public = Output(arguments.pubout, public_bytes, replace=force)
+    private = Output(arguments.out, private_bytes, secret=True, replace=force, may_be_exposed=force)
     write_all([public, private] if arguments.pubout else [private])
 
 
 def _encaps(arguments: argparse.Namespace) -> None:
     """make a shared secret, and the ciphertext that carries it to a public key's owner"""
     with blaming(arguments.pub, InvalidKeyError):
-        stored = keyfile.read(
-            read_input(arguments.pub), private=False, alg=_SETS.get(arguments.alg)
-        )
+        stored = keyfile.read(_read(arguments.pub), private=False, alg=_SETS.get(arguments.alg))
     _guard(arguments, [arguments.pub], [arguments.ct, arguments.secret])
     with opened(arguments) as device, blaming(arguments.pub, InvalidKeyError):
         secret, c = keys.PublicKey.from_stored(stored, device).encapsulate()
-    write_all(
-        [
-            Output(arguments.ct, c, replace=True),
-            Output(arguments.secret, secret, secret=True, replace=True),
-        ]
-    )
+    write_all([Output(arguments.ct, c, replace=True), _shared_secret(arguments, secret)])
 
 
 def _decaps(arguments: argparse.Namespace) -> None:
     """recover the shared secret from a ciphertext"""
+    if arguments.key == arguments.ct:
+        sys.exit(f"kemcore: {arguments.key}: it is named for two inputs")
     with blaming(arguments.key, InvalidKeyError):
-        stored = keyfile.read(read_input(arguments.key), private=True, alg=_SETS.get(arguments.alg))
-    if len(c := read_input(arguments.ct)) != (length := stored.alg.ciphertext_bytes):
+        stored = keyfile.read(_read(arguments.key), private=True, alg=_SETS.get(arguments.alg))
+    if len(c := _read(arguments.ct)) != (length := stored.alg.ciphertext_bytes):
         size = "over 1 MB" if len(c) > keyfile.MAX_BYTES else f"{len(c)} bytes"
         wanted = f"a raw {stored.alg.label} ciphertext has {length}"
         sys.exit(f"kemcore: {arguments.ct}: it has {size}, where {wanted}")
     _guard(arguments, [arguments.key, arguments.ct], [arguments.secret])
     with opened(arguments) as device, blaming(arguments.key, InvalidKeyError):
         secret = keys.PrivateKey.from_stored(stored, device).decapsulate(c)
-    write_all([Output(arguments.secret, secret, secret=True, replace=True)])
+    write_all([_shared_secret(arguments, secret)])
 
 
 def add_all(add: AddCommand) -> None:
     keygen, encaps, decaps = map(add, (_keygen, _encaps, _decaps))
-    for command, option, about in [
-        (keygen, "--out", "write the private key here"),
-        (keygen, "--pubout", "write the public key here"),
-        (encaps, "--pub", "the public key or its certificate: PEM, DER or raw"),
-        (encaps, "--ct", "write the ciphertext here, raw"),
-        (encaps, "--secret", "write the shared secret here, raw"),
-        (decaps, "--key", "the private key: PEM, DER or raw"),
-        (decaps, "--ct", "the ciphertext, raw"),
-        (decaps, "--secret", "write the shared secret here, raw"),
+    reads, writes = streams.input_path, streams.output_path
+    for command, option, to_path, about in [
+        (keygen, "--out", writes, "write the private key here"),
+        (keygen, "--pubout", writes, "write the public key here"),
+        (encaps, "--pub", reads, "the public key or its certificate: PEM, DER or raw"),
+        (encaps, "--ct", writes, "write the ciphertext here, raw"),
+        (encaps, "--secret", writes, "write the shared secret here, raw"),
+        (decaps, "--key", reads, "the private key: PEM, DER or raw"),
+        (decaps, "--ct", reads, "the ciphertext, raw"),
+        (decaps, "--secret", writes, "write the shared secret here, raw"),
     ]:
         command.add_argument(
-            option, type=Path, metavar="FILE", required=option != "--pubout", help=about
+            option, type=to_path, metavar="FILE", required=option != "--pubout", help=about
         )
+    keygen.add_argument(
+        "--form",
+        type=str.lower,
+        choices=[form.value for form in PrivateForm],
+        default="seed",
+        help="what the private key's file holds (default: seed)",
+    )
     keygen.add_argument(
         "--outform", type=str.upper, choices=("PEM", "DER"), default="PEM", help="default: PEM"
     )
@@ -96,6 +114,9 @@ def add_all(add: AddCommand) -> None:
             "--alg", type=str.upper, choices=_SETS, help="default: what the key says"
         )
     for command in (keygen, encaps, decaps):
+        command.epilog = "A FILE of - is standard input or output."
         command.add_argument(
-            "--force", action="store_true", help="replace a key that is in the way"
+            "--force",
+            action="store_true",
+            help="replace a key that is in the way, and write a secret where mode 0600 is ignored",
         )
