@@ -9,7 +9,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["kemcore", "asn1crypto"]):
-    from kemcore import Device, InvalidKeyError, ParameterSet, acvp, keyfile
+    from kemcore import Device, InvalidKeyError, ParameterSet, PrivateForm, acvp, keyfile, pkix
     from kemcore.bench import report, results, tables
 
 CPU, ALG = Device("cpu"), ParameterSet.ML_KEM_512
@@ -24,8 +24,12 @@ def key_file(data):
 
 
 def prompt(data):
-    with contextlib.suppress(acvp.PromptError):
-        json.dumps(acvp.answer(CPU, acvp.read_prompt(io.BytesIO(data))))
+    try:
+        pieces = acvp.respond(CPU, acvp.read_prompt(io.BytesIO(data)))
+        first = next(pieces)
+    except acvp.PromptError:
+        return
+    json.loads(first + "".join(pieces))  # once there is output, there is no fault
 
 
 def saved_run(data):
@@ -38,18 +42,21 @@ def saved_run(data):
 
 def good_files():
     ek, dk = CPU.keygen_from_seed(ALG, seed := bytes(range(64)))
-    for parts in ({"ek": ek}, {"dk": dk}, {"seed": seed}):
-        for as_pem in (False, True):
-            yield b"\0" + keyfile.write(keyfile.Stored(ALG, **parts), as_pem=as_pem)
+    public, private = pkix.Stored(ALG, ek=ek), pkix.Stored(ALG, dk=dk, seed=seed)
+    for as_pem in (False, True):
+        yield b"\0" + keyfile.write(public, as_pem=as_pem)
+        for form in PrivateForm:
+            yield b"\0" + keyfile.write(private, as_pem=as_pem, form=form)
+    yield b"\0" + keyfile.write(private, as_pem=True) + keyfile.write(public, as_pem=True)
     case = {"tcId": 1, "d": "00" * 32, "z": "00" * 32, "c": "00" * 768}
     case |= {"ek": ek.hex(), "m": "00" * 32}
     for function in ("encapsulation", "decapsulation", "encapsulationKeyCheck"):
         group = {"tgId": 1, "parameterSet": ALG.label, "function": function, "tests": [case]}
         for mode in ("keyGen", "encapDecap"):
-            yield (
-                b"\1"
-                + json.dumps({"algorithm": "ML-KEM", "mode": mode, "testGroups": [group]}).encode()
-            )
+            vector_set = {"vsId": 1, "algorithm": "ML-KEM", "mode": mode, "testGroups": [group]}
+            session = [{"url": "/"}, vector_set, [{"acvVersion": "1.0"}, vector_set]]
+            for saved in (vector_set, session):
+                yield b"\1" + json.dumps(saved).encode()
     run = results.load((Path(__file__).parents[1] / "tests/run-v1.json").read_bytes())
     for start in range(0, len(run.results), 3):
         yield (
