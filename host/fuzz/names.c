@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "input.h"
@@ -17,11 +18,14 @@ static fuzz_input file;
 int fake_open(void) {
   const int copy = memfd_create("pairing", 0);
 
+  REQUIRE(fchmod(copy, 0600) == 0);
   REQUIRE(pwrite(copy, file.bytes, file.left, 0) == (ssize_t)file.left);
   return copy;
 }
 
 int fake_stat(void) { return errno = ENOENT, -1; }
+
+int fake_lstat(void) { return errno = ENOENT, -1; }
 
 int fake_socket(void) { return errno = EMFILE, -1; }
 

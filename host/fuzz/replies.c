@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "frame.h"
@@ -24,8 +25,9 @@ enum { EK = 800, DK = 1632, CIPHERTEXT = 768 };
 
 static fuzz_input in;
 static uint64_t now_ms, silent_since_ms;
-static uint8_t pending[MOST_LANES * LANE_BYTES + 8], asked[ASCON_NONCE_BYTES];
+static uint8_t pending[MOST_LANES * LANE_BYTES + 8], asked[2][SESSION_CLEAR_BYTES];
 static size_t pending_start, pending_end;
+static uint32_t actions;
 static const uint8_t KEY[ASCON_KEY_BYTES];
 
 // Often of a length that some request expects, and with a tag that some request has.
@@ -108,7 +110,9 @@ uint32_t register_read(void *base, register_offset offset) {
 
   (void)base;
   if (offset == REG_IDENTITY) return REGISTERS_IDENTITY;
+  if (offset == REG_ACTIONS) return actions + (next_byte(&in) == 255);
   if (offset == REG_RESPONSE) {
+    actions++;
     if (pending_start < pending_end) memcpy(&word, pending + (pending_start += 4) - 4, 4);
     return word;
   }
@@ -121,6 +125,7 @@ uint32_t register_read(void *base, register_offset offset) {
 
 void register_write(void *base, register_offset offset, uint32_t value) {
   (void)base, (void)offset, (void)value;
+  actions++;
 }
 
 // UDP.
@@ -133,7 +138,10 @@ int fake_connect(void) { return 0; }
 
 int fake_sendmmsg(int socket, const struct mmsghdr *messages, unsigned count) {
   (void)socket;
-  memcpy(asked, messages->msg_hdr.msg_iov->iov_base, sizeof asked);
+  for (unsigned i = 0; i < count; i++) {
+    memcpy(asked[1], asked[0], sizeof *asked);
+    memcpy(asked[0], messages[i].msg_hdr.msg_iov->iov_base, sizeof *asked);
+  }
   return (int)count;
 }
 
@@ -143,18 +151,31 @@ int fake_ppoll(void *sockets, nfds_t count, const struct timespec *wait) {
   return 0;
 }
 
-// Sealed under the right key, as by a board that has gone wrong.
+// Sealed under the right key for one of the last datagrams, as by a board that has gone wrong.
 int fake_recvmmsg(int socket, struct mmsghdr *message) {
-  uint8_t *datagram = message->msg_hdr.msg_iov->iov_base, *text = datagram + ASCON_NONCE_BYTES;
-  const uint64_t nonce[2] = {0x181 + next_below(&in, 3) + 256 * next_below(&in, 2), next_byte(&in)};
-  size_t length = (uint8_t)nonce[0] == 0x81 ? sizeof asked : make_packet(pending);
+  enum { WELCOME = 0x90, PART = 0xa0, LAST_PART = 0xb0, AT_SHARE = 23 };
+  uint8_t *datagram = message->msg_hdr.msg_iov->iov_base, *text = datagram + SESSION_CLEAR_BYTES;
+  uint8_t life[PAIRING_LIFE_BYTES] = {0}, ones[SESSION_ASSOCIATED_BYTES], key[ASCON_KEY_BYTES];
+  const uint8_t *cause = asked[next_below(&in, 2)];
+  const uint8_t kind = (uint8_t[]){WELCOME, PART, LAST_PART}[next_below(&in, 3)];
+  size_t length = kind == WELCOME ? ASCON_NONCE_BYTES : make_packet(pending);
 
   (void)socket;
   if (in.left == 0) return -1;
-  if (length > SESSION_PART_BYTES)
-    length = nonce[1] % 4 == 0 ? SESSION_PART_BYTES : length % SESSION_PART_BYTES;
-  memcpy(text, (uint8_t)nonce[0] == 0x81 ? asked : pending, length);
-  ascon_seal(KEY, memcpy(datagram, nonce, sizeof nonce), NULL, 0, text, length);
+  if (length > SESSION_PART_BYTES) length = kind == PART ? SESSION_PART_BYTES : length % SESSION_PART_BYTES;
+  if (kind == WELCOME) {
+    const uint64_t nonce[2] = {WELCOME + 256 * next_below(&in, 3), next_byte(&in)};
+
+    memcpy(datagram, nonce, sizeof nonce);
+    memcpy(datagram + sizeof nonce, life, sizeof life);
+  } else {
+    memcpy(datagram, cause, SESSION_CLEAR_BYTES);
+    datagram[0] = (uint8_t)(kind + next_below(&in, 4));
+    datagram[AT_SHARE] = next_byte(&in);
+  }
+  memcpy(text, kind == WELCOME ? cause : pending, length);
+  ascon_seal(KEY, life, memset(ones, 0xff, sizeof ones), sizeof ones, key, 0);
+  ascon_seal(key, datagram, datagram + ASCON_NONCE_BYTES, SESSION_ASSOCIATED_BYTES, text, length);
   length += SESSION_SEAL_BYTES;
   damage(datagram, &length);
   message->msg_len = (unsigned)length;
@@ -184,6 +205,7 @@ static kemcore_device *open_without_a_self_test(size_t link) {
     const int pty = posix_openpt(O_RDWR | O_NOCTTY), file = memfd_create("pairing", 0);
 
     REQUIRE(unlockpt(pty) == 0 && ptsname_r(pty, node, sizeof node) == 0);
+    REQUIRE(fchmod(file, 0600) == 0);
     dprintf(file, "kemcore-pairing 1 address 127.0.0.1 key %032d", 0);
     snprintf(board, sizeof board, "127.0.0.1@/proc/self/fd/%d", file);
   }
@@ -192,6 +214,7 @@ static kemcore_device *open_without_a_self_test(size_t link) {
   device->base =
       (kemcore_device){.name = "", .slots = 4, .next_tag = -platform_process() * 0x9e3779b1};
   REQUIRE(OPEN[link](&device->base.link, link == 3 ? board : node) == KEMCORE_OK);
+  device->base.link->proven = true;
   return &device->base;
 }
 

@@ -26,22 +26,26 @@ def read_exactly(fd, length):
 
 @contextlib.contextmanager
 def stand_in(answer):
-    """A pty in its default mode. Yields its device name, and the frames that it has been sent."""
+    """A pty in its default mode. Yields its device name, and the frames that it has been sent.
+
+    At the end it hangs up, as when a cable is pulled.
+    """
     board_side, user_side = os.openpty()
+    ended, end = os.pipe()
     frames = []
 
     def serve():
-        with contextlib.suppress(OSError):  # when the port closes
-            while header := read_exactly(board_side, 4):
-                frames.append(
-                    header + read_exactly(board_side, 8 * int.from_bytes(header[2:], "little") + 4)
-                )
-                os.write(board_side, answer(frames[-1][4:-4]))
+        while board_side in select.select([board_side, ended], [], [])[0]:
+            header = read_exactly(board_side, 4)
+            rest = read_exactly(board_side, 8 * int.from_bytes(header[2:], "little") + 4)
+            frames.append(header + rest)
+            os.write(board_side, answer(rest[:-4]))
 
     (thread := threading.Thread(target=serve)).start()
     try:
         yield f"uart:{os.ttyname(user_side)}", frames
     finally:
-        os.close(user_side)
+        os.write(end, b".")
         thread.join()
-        os.close(board_side)
+        for descriptor in (board_side, user_side, ended, end):
+            os.close(descriptor)

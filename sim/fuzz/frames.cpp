@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t kLane = 8, kPauseCycles = 2500, kHeaders = 42;
 constexpr uint8_t kPart = 2, kLastPart = 3;
+constexpr size_t kStartCycles = 1200;  // until the buffers are wiped, and the traffic key is made
 
 Bytes WithCrc(Bytes bytes) {
   bytes.resize(bytes.size() + 4);
@@ -30,7 +31,7 @@ class Links {
     top_->ethernet_i = ethernet;
     top_->valid_i = 0;
     for (int i = 0; i < 3; i++) top_.PulseReset();
-    Pause(8);
+    Pause(ethernet ? kStartCycles : 8);
     requests.clear(), arriving_.clear();
   }
 
@@ -117,13 +118,18 @@ struct Part {
     return text;
   }
 
+  // `number` is four times the sequence, and the index. The pairing key and the life are zero.
   Bytes Sealed() const {
-    const uint8_t key[ASCON_KEY_BYTES] = {};
-    Bytes datagram = Bytes{kind, uint8_t(session), uint8_t(session >> 8), 0, 0, 0, 0, 0, number} +
-                     Bytes(7) + Text() + Bytes(ASCON_TAG_BYTES);
+    const Bytes zeros(16), ones(16, 0xff);
+    const Bytes names = {uint8_t(session), uint8_t(session >> 8), uint8_t(number / 4)};
+    const Bytes nonce = Bytes{uint8_t(kind << 4 | number % 4)} + names + Bytes(12);
+    const Bytes associated = Bytes{names[0], names[1], 0, 0, 0, 0, 0, 0, names[2]} + Bytes(7);
+    Bytes key(ASCON_KEY_BYTES), text = Text() + Bytes(ASCON_TAG_BYTES);
 
-    ascon_seal(key, datagram.data(), nullptr, 0, &datagram[ASCON_NONCE_BYTES], kLane * lanes);
-    return datagram;
+    ascon_seal(zeros.data(), zeros.data(), ones.data(), ones.size(), key.data(), 0);
+    ascon_seal(key.data(), nonce.data(), associated.data(), associated.size(), text.data(),
+               kLane * lanes);
+    return nonce + associated + text;
   }
 };
 
@@ -159,7 +165,7 @@ void FuzzEthernet(fuzz_input *in) {
 
   for (int n = 0; n < 40 && in->left > 0; n++) {
     const Part part = {uint8_t(next_below(in, 5)), uint16_t(next_below(in, 1024) & 0x303),
-                       next_byte(in), uint8_t(Lanes(in, 182))};
+                       next_byte(in), uint8_t(Lanes(in, 180))};
     Bytes frame = part.kind == 0 ? IpFrame(true, Bytes(kLane * part.lanes + part.number % kLane))
                                  : IpFrame(false, part.Sealed());
     Damage(in, frame);
