@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -25,6 +26,7 @@ from kemcore.simulated_board import SimulatedBoard
 from sw_ref.tests.reference import ROOT, SETS
 
 QUICK, ALG = Limits(5, 0.001), ParameterSet.ML_KEM_768
+QUICKLY = ("--device", "cpu", "--iterations", "5", "--cap", "0.001")
 SAVED = ROOT / "host/tests/run-v1.json"
 
 
@@ -412,6 +414,7 @@ def test_bad_options_are_refused_before_the_run(command, tmp_path):
     for options, cause in [
         (["--json", tmp_path / "absent/run"], "absent/run: No such file"),
         (["--json", tmp_path / "a", "--csv", tmp_path / "a"], "two outputs"),
+        (["--json", "-", "--csv", "/dev/stdout"], "two outputs"),
         (["--board", "ulx3s-25f"], "must have a report of fast: ecpix5, ulx3s"),
         (["--peers", tmp_path / "absent"], "no such folder"),
         (["--peers", TLS.parent / "lib"], "no OpenSSL or liboqs in its lib/"),
@@ -426,11 +429,10 @@ def test_no_output_replaces_a_key_or_a_saved_run(command, tmp_path):
     key, saved = tmp_path / "shares.svg", shutil.copy(SAVED, tmp_path / "pi.json")
     command("keygen", "--device", "cpu", "--out", key)
     before = [key.read_bytes(), saved.read_bytes()]
-    quick = ["--device", "cpu", "--iterations", "5", "--cap", "0.001"]
     for options, cause in [
-        ([*quick, "--json", key], "holds a key"),
-        ([*quick, "--csv", saved], "holds a saved run"),
-        ([*quick, "--charts", tmp_path], "holds a key"),
+        ([*QUICKLY, "--json", key], "holds a key"),
+        ([*QUICKLY, "--csv", saved], "holds a saved run"),
+        ([*QUICKLY, "--charts", tmp_path], "holds a key"),
         (["compare", "--html", key, SAVED], "holds a key"),
         (["compare", "--html", saved, SAVED], "holds a saved run"),
     ]:
@@ -439,18 +441,39 @@ def test_no_output_replaces_a_key_or_a_saved_run(command, tmp_path):
         assert [key.read_bytes(), saved.read_bytes()] == before
 
 
-def test_a_run_written_to_standard_output_stands_alone_there(command):
-    done = command(
-        "bench",
-        "--iterations",
-        "5",
-        "--cap",
-        "0.001",
-        "--json",
-        "/dev/stdout",
-        KEMCORE_DEVICE="cpu",
-    )
-    assert results.load(done.stdout.encode()).of("mlkem") and "Median" in done.stderr
+def run_bench(folder, *options, **variables):
+    """In that folder, and with its output as bytes."""
+    line = [ROOT / "build/bin/kemcore", "bench", *options]
+    return subprocess.run(line, cwd=folder, env=os.environ | variables, capture_output=True)
+
+
+def test_a_run_written_to_standard_output_stands_alone_there(tmp_path):
+    done = run_bench(tmp_path, *QUICKLY, "--json", "-", "--csv", "./-", PYTHONIOENCODING="ascii")
+    assert results.load(done.stdout).of("mlkem") and b"Median us" in done.stderr
+    assert (tmp_path / "-").read_text().startswith("suite,")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "heading"),
+    [("euc_jp", "Median us"), ("ascii", "Median us"), ("utf-16", "Median µs")],
+)
+def test_any_encoding_will_do(tmp_path, encoding, heading):
+    options = ["--suite", "tls", "--peers", TLS.parent] * (encoding == "utf-16")
+    done = run_bench(tmp_path, *QUICKLY, *options, PYTHONIOENCODING=encoding)
+    text = done.stdout.decode(encoding)
+    assert done.returncode == 0 and heading in text and "failed here" not in text
+
+
+def test_only_charts_need_matplotlib(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['matplotlib'] = None")
+    without = {"PYTHONPATH": str(tmp_path)}
+    for charts in (["--html", "page"], ["--charts", "."]):
+        done = run_bench(tmp_path, *QUICKLY, "--json", "run", *charts, **without)
+        assert done.returncode == 1 and not (tmp_path / "run").exists()
+        assert b'pip install ".[charts]"' in done.stderr and b"CHARTS=1" in done.stderr
+    assert run_bench(tmp_path, *QUICKLY, "--json", "run", **without).returncode == 0
+    page = run_bench(tmp_path, "compare", "run", "--html", "-", LC_ALL="C", **without).stdout
+    assert page.startswith(b"<!doctype") and "µs" in page.decode()
 
 
 def test_a_run_that_measures_nothing_is_an_error(monkeypatch):

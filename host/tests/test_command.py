@@ -1,9 +1,15 @@
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from bench.frames import response_frame
+from bench.model import Model
+from host.tests.ptys import stand_in
+from host.tests.tls import TLS
+from kemcore import Device, ResidentPrivateKey
 from kemcore.acvp import MAX_PROMPT_BYTES
 from sw_ref.tests.reference import ROOT, SETS
 
@@ -125,10 +131,11 @@ def test_info(command, name, config, slots):
     assert json.loads(result.stdout) == {
         "device": name,
         "identity": "kemcore",
-        "protocol_version": 1,
+        "protocol_version": 2,
         "config": config,
         "slots": slots,
         "slots_in_use": 0,
+        "used_slots": [],
         "operations": {"keygen": 0, "encaps": 0, "decaps": 0},
     }
     assert config in command("info", "--device", name).stdout
@@ -145,10 +152,66 @@ def test_the_device_is_the_option_then_the_environment_then_sim(command):
     assert_refused(command("info", KEMCORE_DEVICE="gpu"), "gpu: unknown device")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("selftest",),
+        ("erase", "--all"),
+        ("erase", "--slot", "0"),
+        ("openssl-config",),
+        ("pair", "--address", "127.0.0.1:1"),
+    ],
+    ids=" ".join,
+)
+def test_what_is_about_one_device_needs_it_named(command, arguments):
+    assert_refused(command(*arguments, KEMCORE_DEVICE=""), "pass --device, or set KEMCORE_DEVICE")
+    assert "else sim" not in " ".join(command(arguments[0], "--help").stdout.split())
+
+
 def test_selftest_and_erase(command):
-    assert command("selftest").stdout.startswith("passed")
-    assert command("erase", "--all").stdout.startswith("erased all slots")
-    assert command("erase").returncode == 2
+    assert command("selftest", KEMCORE_DEVICE="cpu").stdout.startswith("passed")
+    erase = ("erase", "--device", "cpu")
+    assert command(*erase, "--all").stdout.startswith("erased all slots")
+    assert command(*erase, "--slot", "3").stdout == "slot 3 was already free\n"
+    for slot in (4, -1):
+        assert_refused(command(*erase, f"--slot={slot}"), f"no slot {slot}: the device has 4")
+    assert command(*erase).returncode == command(*erase, "--all", "--slot", "0").returncode == 2
+
+
+@pytest.fixture
+def quick_board():
+    model = Model(4, 4)
+    with stand_in(lambda request: response_frame(model.respond(request))) as (name, _):
+        yield name
+
+
+def test_info_lists_the_slots_in_use(command, quick_board):
+    with Device(quick_board) as device:
+        keys = [ResidentPrivateKey.generate(device=device) for _ in range(3)]
+        keys[1].erase()
+        assert "used slots        0, 2\n" in command("info", "--device", quick_board).stdout
+        info = json.loads(command("info", "--json", "--device", quick_board).stdout)
+    assert (info["slots_in_use"], info["used_slots"]) == (2, [0, 2])
+
+
+def test_erase_frees_one_slot_of_a_board(command, board):
+    with Device(board) as device:
+        keys = [ResidentPrivateKey.generate(device=device) for _ in range(2)]
+        assert command("erase", "--slot", "0", "--device", board).stdout == "erased slot 0\n"
+        assert device.info().used_slots == (1,)
+        assert keys[1].decapsulate(bytes(1088))
+
+
+def test_the_version_is_the_header_s(command):
+    header = (ROOT / "host/include/kemcore.h").read_text()
+    (version,) = re.findall(r'KEMCORE_VERSION "(.*)"', header)
+    assert command("--version").stdout == f"kemcore {version}\n"
+
+
+def test_a_name_in_a_configuration_keeps_its_bytes_in_any_encoding(command, quick_board, tmp_path):
+    (node := tmp_path / "é").symlink_to(quick_board.removeprefix("uart:"))
+    line = ("openssl-config", "--device", f"uart:{node}", "--openssl", TLS / "openssl")
+    assert f"uart:{node}" in command(*line, PYTHONIOENCODING="ascii").stdout
 
 
 def test_a_full_disk_is_one_line():

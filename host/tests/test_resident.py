@@ -61,7 +61,9 @@ def test_random_interleavings_agree_with_the_reference(device, rng):
         elif action == "all":
             device.erase_all()
             live, gone = [], gone + live
-        assert device.info().slots_in_use == len(live)
+        info = device.info()
+        assert info.slots_in_use == len(live)
+        assert list(info.used_slots) == sorted(key.slot for key, *_ in live)
 
 
 @pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
@@ -86,6 +88,16 @@ def test_naming_a_slot_is_not_enough(device):
     device.erase(Key(ALG, key.slot))
     secret, c = device.encaps_resident(key)
     assert device.decaps_resident(key, c) == secret
+
+
+def test_one_slot_is_freed_by_its_number():
+    with Device("cpu") as cpu:
+        keys = [cpu.keygen_resident(ALG)[1] for _ in range(3)]
+        cpu.erase_slot(keys[1].slot)
+        for unknown in (4, -1, 2**32):
+            with fails_with(Status.UNKNOWN_SLOT):
+                cpu.erase_slot(unknown)
+        assert cpu.info().used_slots == (0, 2)
 
 
 def test_a_handle_is_of_no_use_on_another_device():

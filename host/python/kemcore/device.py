@@ -9,9 +9,10 @@ import weakref
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from kemcore import library
+from kemcore import ending, library
 from kemcore.errors import InvalidKeyError, KemcoreError, Status
 from kemcore.library import MESSAGE_BYTES, SECRET_BYTES, SEED_BYTES, Job, Key
+from kemcore.slots import OwnKeys
 
 
 class ParameterSet(enum.IntEnum):
@@ -49,6 +50,7 @@ class DeviceInfo(NamedTuple):
     encapsulations: int
     decapsulations: int
     retries: int
+    used_slots: tuple[int, ...] = ()  # the numbers of those in use
 
     @property
     def config(self) -> str:
@@ -120,12 +122,16 @@ class Call:
 class _Opened:
     """Closes when the last reference to it goes, so never under a call in another thread."""
 
-    def __init__(self, name: str | None) -> None:
-        self.library, self.pointer = library.load(), ctypes.c_void_p()
+    def __init__(self, name: str | None, own_keys: OwnKeys) -> None:
+        self.own_keys = own_keys
+        self.pointer = ctypes.c_void_p()
+        self.library = library.load()
         self.library.kemcore_open(self.pointer, None if name is None else os.fsencode(name))
 
     def __del__(self) -> None:
-        self.library.kemcore_close(self.pointer)
+        with self.own_keys.closing():
+            if self.pointer:
+                self.library.kemcore_close(self.pointer)
 
 
 _devices: "weakref.WeakSet[Device]" = weakref.WeakSet()
@@ -143,7 +149,8 @@ class Device:
 
     def __init__(self, name: str | None = None) -> None:
         """Opens the device named, or else the one in KEMCORE_DEVICE, and runs its self-test."""
-        self._opened: _Opened | None = _Opened(name)
+        self._own_keys = OwnKeys(self.erase)
+        self._opened: _Opened | None = _Opened(name, self._own_keys)
         self.name = os.environ["KEMCORE_DEVICE"] if name is None else name
         _devices.add(self)
 
@@ -192,13 +199,36 @@ class Device:
     def _call(self, name: str, *arguments: Any) -> list[bytes]:
         return self.run(Call(name, *arguments))
 
+    def _load(self, name: str, *arguments: Any) -> tuple[list[bytes], Key]:
+        """The key stays in its slot for as long as the handle that this returns is kept."""
+        ending.prepare()
+        with self._own_keys.loading() as key:
+            return self._call(name, *arguments, key), key
+
     def info(self) -> DeviceInfo:
-        self._call("get_info", raw := library.Info())
-        counts = (getattr(raw, field) for field in DeviceInfo._fields[2:])
-        return DeviceInfo(os.fsdecode(raw.name), raw.identity.decode(), *counts)
+        raw = library.Info()
+        self._call("get_info", raw)
+        fields = {name: getattr(raw, name) for name, *_ in raw._fields_}
+        fields["name"] = os.fsdecode(raw.name)
+        fields["identity"] = raw.identity.decode()
+        used_slots = self._used_slots(raw.slots) if raw.slots_in_use else ()
+        fields["slots_in_use"] = len(used_slots)  # which may have changed since the first call
+        return DeviceInfo(**fields, used_slots=used_slots)
+
+    def _used_slots(self, slots: int) -> tuple[int, ...]:
+        mask = ctypes.c_uint()
+        self._call("get_slots_in_use", mask)
+        return tuple(slot for slot in range(slots) if mask.value >> slot & 1)
 
     def selftest(self) -> None:
         self._call("selftest")
+
+    def erase_slot(self, slot: int) -> None:
+        """Frees one slot, whoever filled it."""
+        would_wrap = ctypes.c_uint(slot).value != slot
+        if would_wrap:
+            raise library.error_for(Status.UNKNOWN_SLOT)
+        self._call("erase_slot", slot)
 
     def erase_all(self) -> None:
         """Frees every slot, whoever filled it."""
@@ -243,20 +273,20 @@ class Device:
         self._call("check_dk", alg, dk, len(dk))
 
     def load_ek(self, alg: ParameterSet, ek: bytes) -> Key:
-        self._call("load_ek", alg, ek, len(ek), key := Key())
+        _, key = self._load("load_ek", alg, ek, len(ek))
         return key
 
     def load_dk(self, alg: ParameterSet, dk: bytes) -> Key:
-        self._call("load_dk", alg, dk, len(dk), key := Key())
+        _, key = self._load("load_dk", alg, dk, len(dk))
         return key
 
     def load_seed(self, alg: ParameterSet, seed: bytes) -> tuple[bytes, Key]:
-        return self._call("load_seed", alg, _seed(seed), _Output(alg.ek_bytes), key := Key())[
-            0
-        ], key
+        (ek,), key = self._load("load_seed", alg, _seed(seed), _Output(alg.ek_bytes))
+        return ek, key
 
     def keygen_resident(self, alg: ParameterSet) -> tuple[bytes, Key]:
-        return self._call("keygen_resident", alg, _Output(alg.ek_bytes), key := Key())[0], key
+        (ek,), key = self._load("keygen_resident", alg, _Output(alg.ek_bytes))
+        return ek, key
 
     def encaps_resident(self, key: Key) -> tuple[bytes, bytes]:
         return self.encaps(ParameterSet(key.set), key)
@@ -266,3 +296,4 @@ class Device:
 
     def erase(self, key: Key) -> None:
         self._call("erase", key)
+        self._own_keys.forget(key)

@@ -6,9 +6,12 @@ from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint8, 
 from pathlib import Path
 from typing import Any
 
-from kemcore.errors import KemcoreError, Status, kind_of
+from kemcore import descriptors
+from kemcore.errors import DeviceUnavailableError, KemcoreError, Status, kind_of
 
 PATH = Path(__file__).with_name("libkemcore.so.0")
+
+VERSION = "0.1.0"
 
 SECRET_BYTES = 32
 SEED_BYTES = 64
@@ -72,6 +75,8 @@ _CHECKED_CALLS: dict[str, tuple[Any, ...]] = {
     "encaps_resident": (_DEVICE, _KEY, *_SIZED, _FIXED),
     "decaps_resident": (_DEVICE, _KEY, *_SIZED, _FIXED),
     "erase": (_DEVICE, _KEY),
+    "get_slots_in_use": (_DEVICE, POINTER(c_uint)),
+    "erase_slot": (_DEVICE, c_uint),
     "erase_all": (_DEVICE,),
     "batch": (_DEVICE, _JOB, c_size_t),
     "submit": (_DEVICE, _JOB),
@@ -92,13 +97,22 @@ def _raise_on_error(status: int, *_: Any) -> int:
     return status
 
 
+def open_shared(path: Path) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(str(path))
+    except OSError as error:
+        if descriptors.is_shortage(error):
+            raise descriptors.shortage_error() from None
+        raise DeviceUnavailableError(f"kemcore is not installed whole: {error}") from None
+
+
 @functools.cache
 def load() -> ctypes.CDLL:
     """libkemcore, with every call that returns a status raising KemcoreError on failure.
 
     ctypes releases the GIL for each call.
     """
-    library = ctypes.CDLL(str(PATH))
+    library = open_shared(PATH)
     for name, arguments in _CHECKED_CALLS.items():
         function = getattr(library, f"kemcore_{name}")
         function.argtypes, function.errcheck = arguments, _raise_on_error

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,13 +15,16 @@ from kemcore.bench.peers import Peers
 from kemcore.bench.timing import LIBC, Limits, WrongResultError, does, perform
 from kemcore.errors import KemcoreError
 
+_PR_SET_PDEATHSIG = 1
+
 
 class CannotRunError(KemcoreError):
     """This machine lacks something that one measurement needs. The others still count."""
 
 
 def _status_kb(name: str) -> int:
-    return int(re.findall(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
+    status = Path("/proc/self/status").read_text(errors="replace")
+    return int(re.findall(rf"{name}:\s+(\d+)", status)[0])
 
 
 def peak_memory_kb(prefixes: list[str], index: int) -> int:
@@ -45,14 +49,32 @@ def handshakes(crypto_path: str, group: str, limits: list[Any]) -> object:
 
 def run(function: Any, *arguments: object, **variables: str) -> Any:
     path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path[1:]])
-    line = [sys.executable, "-m", __name__, function.__name__, json.dumps(arguments)]
-    env = os.environ | variables | {"PYTHONPATH": path, "PYTHONSAFEPATH": "1"}
-    done = subprocess.run(line, env=env, capture_output=True, text=True)
+    parent = str(os.getpid())
+    line = [sys.executable, "-m", __name__, parent, function.__name__, json.dumps(arguments)]
+    settings = {"PYTHONPATH": path, "PYTHONSAFEPATH": "1", "PYTHONIOENCODING": "utf-8"}
+    done = subprocess.run(
+        line,
+        env=os.environ | variables | settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     if done.returncode:
         cause = (done.stderr.splitlines() or ["it crashed"])[-1]
         raise (WrongResultError if WrongResultError.__name__ in cause else CannotRunError)(cause)
     return json.loads(done.stdout)
 
 
+def _end_with(parent: int) -> None:
+    """A signal to the parent alone would leave this running. It has no resident key to erase."""
+    perform([does(LIBC.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL)])
+    has_already_ended = os.getppid() != parent
+    if has_already_ended:
+        sys.exit(1)
+
+
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]](*json.loads(sys.argv[2]))))
+    parent, function, arguments = sys.argv[1:]
+    _end_with(int(parent))
+    print(json.dumps(globals()[function](*json.loads(arguments))))

@@ -1,7 +1,9 @@
 """Schemes whose keys are bytes: on a kemcore device, in liboqs, and in kyber-py."""
 
+import contextlib
 import ctypes
 import importlib
+from collections.abc import Iterator
 from ctypes import c_bool, c_char_p, c_size_t, c_uint8, c_void_p
 from typing import Any
 
@@ -9,6 +11,7 @@ from kemcore import library
 from kemcore.bench.scheme import Keys, Scheme
 from kemcore.bench.timing import WORD, Column, Steps, succeeds
 from kemcore.device import Device, ParameterSet
+from kemcore.errors import KemcoreError
 from kemcore.keys import PrivateKey
 from kemcore.library import SECRET_BYTES
 
@@ -69,11 +72,17 @@ class OnDevice(MlKem):
 class InASlot(OnDevice):
     verbs = RESIDENT_VERBS
 
-    def prepare(self, keys: Keys) -> Steps:
-        return self._call("load_dk", self.alg, keys.private, self.private_bytes, keys.handle)
-
-    def release(self, keys: Keys) -> Steps:
-        return self._call("erase", keys.handle)
+    @contextlib.contextmanager
+    def placed(self, keys: Keys) -> Iterator[None]:
+        """Not as steps, but through the Device, which sees to it that the slot is freed."""
+        dk = ctypes.string_at(keys.private.address.start, self.private_bytes)
+        handle = self._device.load_dk(self.alg, dk)
+        keys.handle = Column.of(bytes(handle))
+        try:
+            yield
+        finally:
+            with contextlib.suppress(KemcoreError):  # which would hide an earlier failure
+                self._device.erase(handle)
 
     def send(self, keys: Keys, message: Column, secret: Column) -> Steps:
         return self._call("encaps_resident", keys.handle, message, self.message_bytes, secret)

@@ -1,5 +1,6 @@
 """Schemes in OpenSSL's libcrypto."""
 
+import contextlib
 import ctypes
 import os
 import sys
@@ -317,6 +318,9 @@ class Hybrid(Scheme):
 
     def release(self, keys: Keys) -> Steps:
         return self.kem.release(keys)
+
+    def placed(self, keys: Keys) -> contextlib.AbstractContextManager[None]:
+        return self.kem.placed(keys)
 
     def _crypt(self, encrypt: bool, key: Column, out: Any, data: Any, tag: Any) -> Steps:
         count, move_tag = Column(), self._GET_TAG if encrypt else self._SET_TAG

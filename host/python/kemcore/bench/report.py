@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from kemcore.bench.charts import Chart
 from kemcore.bench.tables import Table
 
 _PAGE = """<!doctype html>
@@ -44,13 +43,9 @@ def _table(table: Table) -> str:
     return f'<h2>{escape(table.title)}</h2>\n<div class="wide">{grid}</div>{note}'
 
 
-def page(
-    title: str, sentences: Iterable[str], tables: Sequence[Table], charts: Sequence[Chart]
-) -> str:
+def page(title: str, sentences: Iterable[str], tables: Sequence[Table], svgs: Sequence[str]) -> str:
     """The first table, then the charts, then the rest."""
     summary = "<ul>" + "".join(f"<li>{escape(sentence)}" for sentence in sentences) + "</ul>"
-    pictures = (
-        f'<div class="wide">{chart.svg[chart.svg.index("<svg") :]}</div>' for chart in charts
-    )
+    pictures = (f'<div class="wide">{svg[svg.index("<svg") :]}</div>' for svg in svgs)
     body = [summary, *map(_table, tables[:1]), *pictures, *map(_table, tables[1:])]
     return _PAGE.format(title=escape(title), body="\n".join(body))

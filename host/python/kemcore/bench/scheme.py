@@ -59,6 +59,10 @@ class Scheme(abc.ABC):
     def release(self, keys: Keys) -> Steps:
         return []
 
+    def placed(self, keys: Keys) -> contextlib.AbstractContextManager[None]:
+        """Keeps the key on a device meanwhile, where the scheme uses it there."""
+        return contextlib.nullcontext()
+
     def sizes(self, keys: Keys) -> dict[str, int]:
         return {
             "public_bytes": self.public_bytes,
@@ -71,7 +75,8 @@ class Scheme(abc.ABC):
         keys = Keys(self)
         perform(self.keygen(keys) + self.prepare(keys))
         try:
-            yield keys
+            with self.placed(keys):
+                yield keys
         except BaseException:
             with contextlib.suppress(KemcoreError):  # which would hide the first failure
                 perform(self.release(keys))

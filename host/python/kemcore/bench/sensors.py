@@ -35,7 +35,7 @@ def find(sysfs: Path = Path("/sys/class")) -> Sensor | None:
     """The first that is readable. Of hwmon's, those of graphics cards and disks are passed over."""
     paths = sorted(sysfs.glob("powercap/*-rapl:0/energy_uj"))
     for name in sorted(sysfs.glob("hwmon/*/name")):
-        if not name.read_text().startswith(
+        if not name.read_text(errors="replace").startswith(
             ("amdgpu", "i915", "xe", "nouveau", "nvme", "BAT", "ucsi")
         ):
             paths += sorted(name.parent.glob("energy*_input")) + sorted(

@@ -5,6 +5,7 @@ import datetime
 import functools
 import os
 import platform
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tqdm import tqdm
 
-from kemcore import library, openssl_config
+from kemcore import descriptors, library, openssl_config
 from kemcore.bench import apart, kems, machine, projection, sensors, tls
 from kemcore.bench.peers import Peers
 from kemcore.bench.results import Result, Run, welch
@@ -40,6 +41,15 @@ Task = tuple[str, Callable[[], Iterable[Result]]]
 
 USUAL, SCALED = ParameterSet.ML_KEM_768, "decaps_resident"
 BATCHES = (1, 2, 4, 8, 16, 32, 64, 128, 256, FULL_BATCH := 512)
+
+
+@contextlib.contextmanager
+def _nameless_file(text: str) -> Iterator[str]:
+    """A path by which a child can read the text. No file is left if a signal ends the run."""
+    with tempfile.TemporaryFile() as file:
+        file.write(os.fsencode(text))
+        file.flush()
+        yield f"/proc/{os.getpid()}/fd/{file.fileno()}"
 
 
 class Suites:
@@ -243,12 +253,11 @@ class Suites:
         row = functools.partial(Result, "tls", group, "handshake")
         yield (plain := self._handshakes(row("OpenSSL", "measured", "optimised"), os.devnull))
         if size and (device := self.target.real_device):
-            with tempfile.NamedTemporaryFile("w") as config:
-                print(openssl_config.config_for(device.name), file=config, flush=True)
+            with _nameless_file(openssl_config.config_for(device.name)) as config:
                 before = device.info().decapsulations
                 try:
                     offloaded = self._handshakes(
-                        row(device.name, "measured", "accelerated"), config.name
+                        row(device.name, "measured", "accelerated"), config
                     )
                 except apart.CannotRunError as error:  # this machine has just run them plain
                     raise KemcoreError(f"TLS through the provider failed: {error}") from None
@@ -278,12 +287,13 @@ class Suites:
                     flight_bytes=plain.flight_bytes,
                 )
 
+    @descriptors.above_standard()
     def perform(self, names: Sequence[str]) -> Run:
         throttling, missing = machine.throttling(), []
         tasks: list[Task] = [task for name in names for task in getattr(self, name)()]
-        with tqdm(
-            tasks, unit="step", leave=False, disable=None, bar_format="{bar:30} {n}/{total} {desc}"
-        ) as bar:
+        is_watched = sys.stderr is not None and sys.stderr.isatty()
+        layout = "{bar:30} {n}/{total} {desc}"
+        with tqdm(tasks, leave=False, disable=not is_watched, bar_format=layout) as bar:
             for label, task in bar:
                 bar.set_description_str(label)
                 try:

@@ -115,7 +115,7 @@ class WrongResultError(KemcoreError):
 
 @functools.cache
 def _loop() -> Any:
-    loop = ctypes.CDLL(str(library.PATH.resolve().with_name("libkemcore-bench.so"))).kemcore_time
+    loop = library.open_shared(library.PATH.resolve().with_name("libkemcore-bench.so")).kemcore_time
     loop.argtypes, loop.restype = (c_void_p, c_size_t, c_size_t, c_void_p, c_void_p), c_size_t
     return loop
 

@@ -1,10 +1,12 @@
 """The `kemcore` command. Results go to standard output, and messages to standard error."""
 
 import argparse
+import errno
 import signal
 import sys
 
-from kemcore.cli import acvp, bench, boards, devices, files, openssl
+from kemcore import descriptors, ending, library
+from kemcore.cli import acvp, bench, boards, devices, files, openssl, streams
 from kemcore.cli.common import Command
 from kemcore.errors import KemcoreError
 
@@ -12,19 +14,26 @@ _DEVICES = (
     "sim, sim:compact, sim:hls, cpu, uart:NODE[@BAUD], spi:NODE[@HZ], uio:NODE or udp:ADDRESS"
 )
 
+# Any other would report success for having tested or changed a sim that ends with the command.
+_DEFAULT_TO_SIM = ("keygen", "encaps", "decaps", "acvp", "cycles", "info", "bench")
+_PRINT_FILE_NAMES = ("openssl-config", "pair")
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("kemcore", description="ML-KEM on the kemcore coprocessor.")
+    parser.add_argument("--version", action="version", version=f"kemcore {library.VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(run: Command, default_device: str | None = "sim") -> argparse.ArgumentParser:
+    def add(run: Command, unnamed: str | None = "an error") -> argparse.ArgumentParser:
         name = run.__name__.lstrip("_").replace("_", "-")
+        defaults_to_sim = name in _DEFAULT_TO_SIM
         command = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-        if default_device:
+        if unnamed:
+            otherwise = "sim" if defaults_to_sim else unnamed
             command.add_argument(
-                "--device", help=f"{_DEVICES} (default: $KEMCORE_DEVICE, else {default_device})"
+                "--device", help=f"{_DEVICES} (default: $KEMCORE_DEVICE, else {otherwise})"
             )
-        command.set_defaults(run=run)
+        command.set_defaults(run=run, command=name, defaults_to_sim=defaults_to_sim)
         return command
 
     for group in (files, devices, acvp, boards, openssl, bench):
@@ -32,17 +41,39 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _run() -> None:
+    try:
+        arguments = _parser().parse_args()
+        if arguments.command in _PRINT_FILE_NAMES:
+            streams.print_names_exactly()
+        arguments.run(arguments)
+    finally:
+        sys.stdout.close()  # so that a result that cannot be written is an error here
+
+
+def _cause(error: Exception) -> str | None:
+    """None for a fault of the program's own, which deserves its traceback."""
+    if descriptors.is_shortage(error):
+        return str(descriptors.shortage_error())
+    if isinstance(error, KemcoreError):
+        return str(error)
+    if not isinstance(error, OSError):
+        return None
+    if error.errno == errno.EBADF and not error.filename:
+        return "standard output is closed"
+    return f"{error.filename or 'output'}: {error.strerror}" if error.errno else str(error)
+
+
 def main() -> int:
     # Like any Unix command, end quietly on Ctrl-C or when the reader has gone.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    arguments = _parser().parse_args()
+    ending.free_slots_on([signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+    streams.set_up()
     try:
-        arguments.run(arguments)
-        if sys.stdout:
-            sys.stdout.close()  # so that a full disk is an error here
-    except KemcoreError as error:
-        sys.exit(f"kemcore: {error}")
-    except OSError as error:
-        sys.exit(f"kemcore: {error.filename or 'output'}: {error.strerror}")
+        _run()
+    except Exception as error:
+        if cause := _cause(error):
+            sys.exit(f"kemcore: {cause}")
+        raise
     return 0

@@ -2,17 +2,45 @@
 
 import argparse
 import errno
+import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from kemcore import descriptors
+from kemcore.cli import streams
 from kemcore.cli.common import AddCommand, blaming, opened, read_input
+from kemcore.errors import KemcoreError
 from kemcore.keyfile import looks_like_a_key
 from kemcore.outputs import Output, descriptor_of, would_replace, write_all
 
+if TYPE_CHECKING:
+    from kemcore.bench.tables import Table
+
 SUITES = ("mlkem", "classical", "postquantum", "hybrid", "sizes", "scaling", "tls")
+
+# For a device, a child process's pipes and a few files. With fewer, a peer would pass for missing.
+_DESCRIPTORS_NEEDED = 16
+
+
+def _output_path(name: str) -> Path:
+    if name == "-":
+        return Path("/dev/stdout")
+    path = Path(name)
+    return path.absolute() if path == Path("-") else path  # Path drops the "./" of "./-"
+
+
+def _require_charts() -> None:
+    """Before the run, which would otherwise be lost."""
+    try:
+        importlib.import_module("kemcore.bench.charts")
+    except ImportError as error:
+        raise KemcoreError(
+            f"--html and --charts need matplotlib ({error}): in a clone, run "
+            '`pip install ".[charts]"` or `make install CHARTS=1`'
+        ) from None
 
 
 def _check_places(saved_run: Path | None, *others: Path | None) -> None:
@@ -20,6 +48,8 @@ def _check_places(saved_run: Path | None, *others: Path | None) -> None:
     from kemcore.bench.results import FORMAT
 
     for path in filter(None, paths := (saved_run, *others)):
+        if descriptor_of(path) is not None:
+            continue
         held = read_input(path) if would_replace(path) else b""
         if looks_like_a_key(held):
             sys.exit(f"kemcore: {path}: it holds a key")
@@ -44,8 +74,18 @@ def _free_stream(*outputs: Path | None) -> TextIO:
     return sys.stderr if any(path and descriptor_of(path) == 1 for path in outputs) else sys.stdout
 
 
+def _show(tables: Iterable["Table"], sentences: Iterable[str], stream: TextIO) -> None:
+    for table in tables:
+        # Respelling may widen a heading, so it comes before the columns are lined up.
+        header = [streams.as_printed(heading, stream) for heading in table.header]
+        print(table._replace(header=header).as_text(), end="\n\n", file=stream)
+    print("\n".join(sentences), file=stream)
+
+
 def _bench(arguments: argparse.Namespace) -> None:
     """time ML-KEM on the device against this CPU"""
+    descriptors.require_spare(_DESCRIPTORS_NEEDED)
+
     from kemcore.bench import tables
     from kemcore.bench.peers import Peers, in_prefix
     from kemcore.bench.suites import Suites
@@ -63,6 +103,9 @@ def _bench(arguments: argparse.Namespace) -> None:
             sys.exit(f"kemcore: --peers {prefix}: there is no such folder")
         if not any(in_prefix(name, prefix) for name in ("crypto", "oqs")):
             sys.exit(f"kemcore: --peers {prefix}: there is no OpenSSL or liboqs in its lib/")
+    wants_charts = arguments.html or arguments.charts
+    if wants_charts:
+        _require_charts()
     wanted = arguments.suite or ["mlkem"]
     with opened(arguments) as device:
         suites = Suites(
@@ -78,20 +121,16 @@ def _bench(arguments: argparse.Namespace) -> None:
         [*tables.verdicts(run), *run.notes],
         [*tables.of_run(run), tables.about({"": run})],
     )
-    if arguments.html or arguments.charts:
+    if wants_charts:
         from kemcore.bench import charts, report
 
         drawn = charts.of_run(run)
-        _write(arguments.html, lambda: report.page("kemcore benchmark", sentences, shown, drawn))
+        svgs = [chart.svg for chart in drawn]
+        _write(arguments.html, lambda: report.page("kemcore benchmark", sentences, shown, svgs))
         for chart in drawn if arguments.charts else ():
             _write(arguments.charts / f"{chart.name}.svg", chart.svg.__str__)
     # The answer comes last, where a terminal leaves it in view.
-    print(
-        *(table.as_text() for table in reversed(shown)),
-        "\n".join(sentences),
-        sep="\n\n",
-        file=_free_stream(*outputs),
-    )
+    _show(reversed(shown), sentences, _free_stream(*outputs))
 
 
 def _compare(arguments: argparse.Namespace) -> None:
@@ -118,12 +157,7 @@ def _compare(arguments: argparse.Namespace) -> None:
         _write(
             arguments.html, lambda: report.page("kemcore benchmarks compared", sentences, shown, [])
         )
-    print(
-        *(table.as_text() for table in shown),
-        "\n".join(map(tables.printable, sentences)),
-        sep="\n\n",
-        file=_free_stream(arguments.html),
-    )
+    _show(shown, map(tables.printable, sentences), _free_stream(arguments.html))
 
 
 def _within(kind: type, least: float, most: float) -> Callable[[str], object]:
@@ -175,7 +209,9 @@ def add_all(add: AddCommand) -> None:
         "--csv": "every result",
         "--html": "a report with charts",
     }.items():
-        bench.add_argument(option, type=Path, metavar="FILE", help=f"write {about}")
+        bench.add_argument(
+            option, type=_output_path, metavar="FILE", help=f"write {about}; - is standard output"
+        )
     bench.add_argument("--charts", type=Path, metavar="FOLDER", help="write the charts as SVG")
 
     compare = bench.add_subparsers(metavar="[compare]").add_parser(
@@ -186,9 +222,9 @@ def add_all(add: AddCommand) -> None:
     )
     compare.add_argument(
         "--html",
-        type=Path,
+        type=_output_path,
         default=argparse.SUPPRESS,
         metavar="FILE",
-        help="also write it as a page",
+        help="also write it as a page; - is standard output",
     )
     compare.set_defaults(run=_compare)

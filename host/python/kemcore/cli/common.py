@@ -16,11 +16,12 @@ Command = Callable[[argparse.Namespace], None]
 
 
 class AddCommand(Protocol):
-    """Makes a function a subcommand, named and described as it is, with --device unless None."""
+    """Makes a function a subcommand, named and described as it is.
 
-    def __call__(
-        self, run: Command, default_device: str | None = "sim"
-    ) -> argparse.ArgumentParser: ...
+    `unnamed` says for --help what comes of naming no device. With None, there is no --device.
+    """
+
+    def __call__(self, run: Command, unnamed: str | None = ...) -> argparse.ArgumentParser: ...
 
 
 def say(message: str) -> None:
@@ -43,10 +44,16 @@ def read_input(path: Path) -> bytes:
 
 
 def device_name(arguments: argparse.Namespace) -> str:
-    if arguments.device is not None:
-        return str(arguments.device)
-    if name := os.environ.get("KEMCORE_DEVICE"):
+    """An empty --device, as from a variable that a script forgot to set, never stands for sim."""
+    has_option = arguments.device is not None
+    name: str = arguments.device if has_option else os.environ.get("KEMCORE_DEVICE", "")
+    if name:
         return name
+    if has_option or not arguments.defaults_to_sim:
+        sys.exit(
+            f"kemcore: {arguments.command} needs a device: pass --device, or set KEMCORE_DEVICE; "
+            "`kemcore doctor` lists the likely ones"
+        )
     say("no device named, so using sim, the simulated core")
     return "sim"
 

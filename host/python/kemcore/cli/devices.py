@@ -5,10 +5,12 @@ import json
 
 from kemcore import cycles
 from kemcore.cli.common import AddCommand, opened
+from kemcore.device import Device
+from kemcore.errors import KemcoreError
 
 
 def _info(arguments: argparse.Namespace) -> None:
-    """show the device's identity and operation counts"""
+    """show the device's identity, slots and operation counts"""
     with opened(arguments) as device:
         info = device.info()
     identity = {
@@ -21,10 +23,13 @@ def _info(arguments: argparse.Namespace) -> None:
     }
     counts = {"keygen": info.keygens, "encaps": info.encapsulations, "decaps": info.decapsulations}
     if arguments.json:
-        print(json.dumps({**identity, "operations": counts}, indent=2))
+        print(
+            json.dumps({**identity, "used_slots": info.used_slots, "operations": counts}, indent=2)
+        )
         return
     operations = ", ".join(f"{count} {name}" for name, count in counts.items())
-    for name, value in {**identity, "operations": operations}.items():
+    used_slots = ", ".join(map(str, info.used_slots)) or "none"
+    for name, value in {**identity, "used_slots": used_slots, "operations": operations}.items():
         print(f"{name.replace('_', ' '):18}{value}")
 
 
@@ -48,16 +53,33 @@ def _cycles(arguments: argparse.Namespace) -> None:
         print(f"{label:11}" + "".join(f"{n:>{len(name) + 3},}" for name, n in row.items()))
 
 
+def _erase_all(device: Device) -> str:
+    in_use = device.info().slots_in_use
+    device.erase_all()
+    return f"erased all slots; {in_use} in use before"
+
+
+def _erase_slot(device: Device, slot: int) -> str:
+    info = device.info()
+    if slot not in range(info.slots):
+        raise KemcoreError(f"there is no slot {slot}: the device has {info.slots}, counted from 0")
+    if slot not in info.used_slots:
+        return f"slot {slot} was already free"
+    device.erase_slot(slot)
+    return f"erased slot {slot}"
+
+
 def _erase(arguments: argparse.Namespace) -> None:
-    """erase every resident key, whoever loaded it"""
+    """erase one resident key or all, whoever loaded them"""
     with opened(arguments) as device:
-        in_use = device.info().slots_in_use
-        device.erase_all()
-    print(f"erased all slots; {in_use} in use before")
+        outcome = _erase_all(device) if arguments.all else _erase_slot(device, arguments.slot)
+    print(outcome)
 
 
 def add_all(add: AddCommand) -> None:
     add(_info).add_argument("--json", action="store_true", help="print JSON")
     add(_selftest)
     add(_cycles).add_argument("--json", action="store_true", help="print JSON")
-    add(_erase).add_argument("--all", action="store_true", required=True, help="every slot")
+    which = add(_erase).add_mutually_exclusive_group(required=True)
+    which.add_argument("--slot", type=int, metavar="N", help="one of those that `info` lists")
+    which.add_argument("--all", action="store_true", help="every slot")
