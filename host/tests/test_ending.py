@@ -28,8 +28,10 @@ ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # The command, except that a pty passes for a real board, on which bench loads keys.
 AS_ON_A_BOARD = """
 import sys
+from kemcore import signals
 from kemcore.bench import target
 from kemcore.cli import main
+signals.CLEAN_UP_LIMIT_S = {limit}
 target.is_simulated = lambda _: False
 sys.exit(main())
 """
@@ -59,9 +61,10 @@ def running(*line):
             process.kill()
 
 
-def bench_on(board, *wrapper):
+def bench_on(board, *wrapper, clean_up_limit_s=PATIENCE_S):
+    script = AS_ON_A_BOARD.format(limit=clean_up_limit_s)
     options = ["--device", board.name, "--suite", "scaling", "--cap", "0.001", "--iterations", "5"]
-    return running(*wrapper, sys.executable, "-c", AS_ON_A_BOARD, "bench", *options)
+    return running(*wrapper, sys.executable, "-c", script, "bench", *options)
 
 
 def assert_ends_quietly(process, number):
@@ -183,7 +186,7 @@ def test_a_signal_ends_bench_while_another_program_holds_the_port():
     loaded = threading.Event()
     with (
         modelled_board(lambda op: op == Op.LOAD_DK and loaded.set()) as board,
-        bench_on(board, "nohup") as bench,
+        bench_on(board, "nohup", clean_up_limit_s=0.2) as bench,
         Path(board.name.removeprefix("uart:")).open("r+b", 0) as port,
     ):
         assert loaded.wait(PATIENCE_S)

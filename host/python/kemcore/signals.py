@@ -11,7 +11,7 @@ from typing import NoReturn
 from kemcore import descriptors
 
 # Trades a prompt end, where a device does not answer, against its chance to do so on a busy host.
-CLEAN_UP_LIMIT_S = 3
+CLEAN_UP_LIMIT_S = 5
 
 # Long enough for a finalizer to return, and too short to notice.
 _SOON_S = 0.05

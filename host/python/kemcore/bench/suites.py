@@ -41,6 +41,8 @@ Task = tuple[str, Callable[[], Iterable[Result]]]
 
 USUAL, SCALED = ParameterSet.ML_KEM_768, "decaps_resident"
 BATCHES = (1, 2, 4, 8, 16, 32, 64, 128, 256, FULL_BATCH := 512)
+# Ends in time for Ctrl-C to erase its key. A smaller one would overstate the CPU time.
+SIMULATED_BATCH = 128
 
 
 @contextlib.contextmanager
@@ -100,15 +102,15 @@ class Suites:
     def _host_cost(self) -> Iterator[Result]:
         """Its CPU time is the host's own even where the board is simulated. Its rate is not."""
         scheme = kems.InASlot(USUAL, self.target.device, self.peers.reference)
+        size = FULL_BATCH if self.target.real_device else min(FULL_BATCH, SIMULATED_BATCH)
         with scheme.one_key() as key:
-            timing = measure(self._batch_plan(scheme, key, FULL_BATCH), self.limits)
+            timing = measure(self._batch_plan(scheme, key, size), self.limits)
+        operations = size * len(timing.samples_ns)
         row = self._row("host", scheme, SCALED)
-        row.batch, row.cpu_us = (
-            FULL_BATCH,
-            timing.cpu_ns / 1000 / FULL_BATCH / len(timing.samples_ns),
-        )
+        row.batch = size
+        row.cpu_us = timing.cpu_ns / 1000 / operations
         if self.target.real_device:
-            row.per_second = FULL_BATCH * 1e9 * len(timing.samples_ns) / sum(timing.samples_ns)
+            row.per_second = operations * 1e9 / sum(timing.samples_ns)
         peers = [
             r
             for r in self.run.of("mlkem")
