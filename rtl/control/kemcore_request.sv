@@ -86,7 +86,7 @@ module kemcore_request
       header_status_o <= status;
       command_o <= '{
           opcode: status == StatusOk ? opcode : OpRefuse,
-          set: status == StatusOk && takes_set(opcode) ? header_q.k[1:0] - 2'd2 : '0,
+          set_index: status == StatusOk && takes_set(opcode) ? header_q.k[1:0] - 2'd2 : '0,
           slot: takes_slot(opcode) ? slot_t'(header_q.slot) & slot_t'(Slots - 1) : '0,
           counted: !header_q.uncounted
       };
@@ -101,7 +101,7 @@ module kemcore_request
       {open_q, at_header_q, check_q, start_o, short_o, long_o} <= '0;
       ended_o <= 1'b1;
       header_status_o <= StatusOk;
-      command_o <= '{opcode: OpEraseAll, set: '0, slot: '0, counted: 1'b0};
+      command_o <= '{opcode: OpEraseAll, set_index: '0, slot: '0, counted: 1'b0};
     end
   end
 

@@ -26,7 +26,7 @@ module kemcore_slots
 
   typedef struct packed {
     logic       occupied;
-    logic [1:0] set;
+    logic [1:0] set_index;
     logic       can_encaps;  // a dk need not pass the modulus check, but then it only decapsulates
     logic       can_decaps;
   } entry_t;
@@ -47,7 +47,7 @@ module kemcore_slots
       if (occupy_i && slot_i == slot_t'(i)) begin
         entries_q[i] <= '{
             occupied: 1'b1,
-            set: set_i,
+            set_index: set_i,
             can_encaps: !bad_modulus_i,
             can_decaps: opcode_i != OpLoadEk
         };
@@ -62,7 +62,7 @@ module kemcore_slots
     without_token_q <= StatusOk;
     if (uses_slot(opcode_i)) begin
       without_token_q <= StatusNoKey;
-      if (!named.occupied || named.set != set_i) with_token_q <= StatusNoKey;
+      if (!named.occupied || named.set_index != set_i) with_token_q <= StatusNoKey;
       else if (opcode_i == OpEncapsResident && !named.can_encaps) with_token_q <= StatusBadEk;
       else if (opcode_i == OpDecapsResident && !named.can_decaps)
         with_token_q <= StatusPublicKeyOnly;

@@ -10,7 +10,7 @@ package kemcore_step_pkg;
   // A request's header, once checked. Fields that the command does not take are zero.
   typedef struct packed {
     opcode_e    opcode;
-    logic [1:0] set;      // k - 2
+    logic [1:0] set_index;  // k - 2
     slot_t      slot;
     logic       counted;
   } command_t;

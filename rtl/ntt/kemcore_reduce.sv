@@ -23,7 +23,9 @@ module kemcore_reduce
   // The inversion costs nothing. Without it Yosys sees a ROM with a registered address, and moves
   // that register behind the table, into the multiplier's cycle.
   function automatic logic [12:0] look_up(table_t residues, logic [4:0] i);
-    return residues[~i];
+    // A variable, because Verilator 5.006 widens an index to 32 bits before it inverts it.
+    logic [4:0] place = ~i;
+    return residues[place];
   endfunction
 
   localparam table_t At12 = weights(12, 0);

@@ -22,9 +22,9 @@ class Interface(ctypes.Structure):
 
 
 class RawCore:
-    def __init__(self, config, model=None):
-        library = ctypes.CDLL(str(ROOT / f"build/lib/libkemcore-sim-{config}.so"))
-        self.calls = Interface.in_dll(library, "kemcore_sim")
+    def __init__(self, config, model=None, library=None):
+        library = library or ROOT / f"build/lib/libkemcore-sim-{config}.so"
+        self.calls = Interface.in_dll(ctypes.CDLL(str(library)), "kemcore_sim")
         self.core = self.calls.open()
         self.model = model or Model(int(CONFIGS[config]["Width"]), int(CONFIGS[config]["Slots"]))
         self.cycles = 0

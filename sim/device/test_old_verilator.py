@@ -1,0 +1,67 @@
+"""The core under the system's own Verilator. Debian 12 has 5.006, the oldest that is supported.
+
+Users simulate the RTL with what they have, and versions differ in how wide they make an expression.
+"""
+
+import os
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from bench.model import Op, Status
+from bench.requests import any_request, good_request
+from bench.runner import CONFIGS, MAKE_VARIABLES
+from conftest import missing
+from device.raw import RawCore
+from sw_ref.tests.reference import ROOT, SETS
+
+# In turn, so that ccache compiles Verilator's runtime once for both configurations.
+pytestmark = pytest.mark.xdist_group("old-verilator")
+
+OLDEST_VERSION = 5.006
+# Set for another Verilator, the variable would make the system's run that one.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "VERILATOR_ROOT"}
+
+
+@pytest.fixture
+def verilator(program):
+    path = program("/usr/bin/verilator")
+    version = subprocess.check_output([path, "--version"], env=ENVIRONMENT, text=True).split()[1]
+    if float(version) < OLDEST_VERSION:
+        missing(f"{path} is version {version}, and the RTL needs {OLDEST_VERSION}")
+    return path
+
+
+def build(verilator, config):
+    """Returns the device's library. Any warning stops the build."""
+    folder = ROOT / f"build/benches/old-verilator-{config}"
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [verilator, "--cc", "--exe", "--build", "-Wall", "--assert"]
+    command += ["-F", "rtl/kemcore.f", "-f", f"rtl/configs/{config}.f"]
+    command += ["--top-module", "kemcore_top", ROOT / "sim/device/kemcore_sim.cpp"]
+    command += ["-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared"]
+    command += ["--Mdir", folder, "-o", "device.so"]
+    # The run is short, so the quickest build wins: one C++ file, not optimised.
+    command += ["-MAKEFLAGS", f"{MAKE_VARIABLES} VM_PARALLEL_BUILDS=0 OPT_FAST=-O0"]
+    subprocess.run(command, cwd=ROOT, env=ENVIRONMENT | {"MAKEFLAGS": ""}, check=True)
+    return folder / "device.so"
+
+
+@pytest.mark.parametrize("config", CONFIGS)
+def test_every_command_gives_the_known_answer_in_the_same_cycles(verilator, config, rng):
+    library = build(verilator, config)
+    with closing(RawCore(config, library=library)) as old, closing(RawCore(config)) as pinned:
+
+        def ask(request):
+            status, _ = old.ask(request)
+            pinned.ask(request)
+            assert old.cycles == pinned.cycles, request[:8].hex()
+            return status
+
+        last_slot = len(old.model.slots) - 1
+        for kem in SETS:
+            for op in Op:
+                assert ask(good_request(rng, old.model, op, kem, last_slot)) == Status.OK
+        for _ in range(30):
+            ask(any_request(rng, old.model))
