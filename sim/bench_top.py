@@ -104,6 +104,8 @@ def secret_script(kem, seed, rng, accepts):
         (Op.DECAPS_RESIDENT, token + c[:64], True),
         (Op.LOAD_DK, rng.randbytes(16) + dk, True),
         (Op.ERASE, token, False),
+        (Op.LOAD_DK, token + dk, True),
+        (Op.ERASE_SLOT, b"", False),
         (Op.LOAD_SEED, token + seed[:32] + dk[-32:], True),
         (Op.ERASE_ALL, b"", False),
     ]:
@@ -198,6 +200,24 @@ async def a_failed_load_leaves_nothing(dut):
         state = memories(snapshot(dut))
         assert not any(state[LANE_RAM])
         assert not any(any(words) for path, words in state.items() if is_slot_memory(path))
+
+
+@cocotb.test
+async def erase_slot_wipes_all_of_its_slot_and_nothing_else(dut):
+    core = await Core.start(dut)
+    *others, last = range(len(core.model.slots))
+
+    def key_memories():
+        state = memories(snapshot(dut))
+        return {path: state[path] for path in state if path == LANE_RAM or is_slot_memory(path)}
+
+    for slot in others:
+        await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[0], slot))
+    before = key_memories()
+    await core.ask(good_request(random, core.model, Op.LOAD_DK, SETS[2], last))
+    assert set(differing(key_memories(), before)) == set(before)
+    assert (await core.ask(packet(Op.ERASE_SLOT, slot=last)))[0] == Status.OK
+    assert differing(key_memories(), before) == []
 
 
 @cocotb.test

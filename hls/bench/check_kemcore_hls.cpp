@@ -69,10 +69,11 @@ void check_kemcore_hls() {
   expect_answer(0, 3, Bytes(16), kStatusUnknownCommand, none, "an unknown opcode");
   expect_answer(kOpKeygen, 5, Bytes(64), kStatusUnknownSet, none, "an unknown set");
   expect_answer(kOpErase, 0, Bytes(16), kStatusUnknownSlot, none, "a slot");
+  expect_answer(kOpEraseSlot, 0, none, kStatusUnknownSlot, none, "a slot without a token");
   expect_answer(kOpKeygen, 3, Bytes(56), kStatusShortPacket, none, "a short packet");
   expect_answer(kOpKeygen, 3, Bytes(72), kStatusLongPacket, none, "a long packet");
 
-  Bytes info = {'k', 'e', 'm', 'c', 'o', 'r', 'e', 0, 1, 4, 0, 0, 0, 0, 0, 0};
+  Bytes info = {'k', 'e', 'm', 'c', 'o', 'r', 'e', 0, 2, 4, 0, 0, 0, 0, 0, 0};
   for (uint64_t count : {3u, 3u, 6u}) append_lane(info, count);
   expect_answer(kOpInfo, 0, none, kStatusOk, info, "INFO");
 }

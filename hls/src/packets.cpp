@@ -20,8 +20,8 @@ static address_t address_in(Payload fields, address_t i) {
 static Status check_header(byte_t opcode, byte_t k, byte_t flags) {
 #pragma HLS INLINE
   const bool takes_set = opcode >= kOpKeygen && opcode <= kOpDecapsResident;
-  const bool takes_slot = opcode >= kOpLoadEk && opcode <= kOpErase;
-  if (opcode < kOpInfo || opcode > kOpEraseAll || flags > 1) return kStatusUnknownCommand;
+  const bool takes_slot = (opcode >= kOpLoadEk && opcode <= kOpErase) || opcode == kOpEraseSlot;
+  if (opcode < kOpInfo || opcode > kOpEraseSlot || flags > 1) return kStatusUnknownCommand;
   if (takes_set && (k < 2 || k > kMaxK)) return kStatusUnknownSet;
   return takes_slot ? kStatusUnknownSlot : kStatusOk;
 }

@@ -10,7 +10,7 @@ namespace kemcore {
 
 typedef ap_axiu<kLaneBits, 0, 0, 0> beat_t;
 
-const int kProtocolVersion = 1;
+const int kProtocolVersion = 2;
 
 enum {
   kOpInfo = 1,
@@ -26,6 +26,7 @@ enum {
   kOpDecapsResident = 11,
   kOpErase = 12,
   kOpEraseAll = 13,
+  kOpEraseSlot = 14,
 };
 
 // The other statuses need a slot.

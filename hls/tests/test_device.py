@@ -73,7 +73,7 @@ def test_info():
     assert json.loads(kemcore("info", "--json").stdout) == {
         "device": "sim:hls",
         "identity": "kemcore",
-        "protocol_version": 1,
+        "protocol_version": 2,
         "config": "hls",
         "slots": 0,
         "slots_in_use": 0,

@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from bench.model import WITH_TOKEN, Model, Op, Status, decaps_payload, packet
+from bench.model import WITH_SLOT, Model, Op, Status, decaps_payload, packet
 from bench.requests import damaged, good_request
 from device.raw import RawCore
 from hls.tests.design import FULL
@@ -20,7 +20,7 @@ from sw_ref.tests.cases import (
 from sw_ref.tests.reference import SETS, N, Q
 
 each_set = pytest.mark.parametrize("kem", SETS, ids=lambda kem: kem.name)
-WITHOUT_SLOT = [op for op in Op if op not in WITH_TOKEN]
+WITHOUT_SLOT = [op for op in Op if op not in WITH_SLOT]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_good_and_malformed_packets_get_the_rtl_s_answers(core, rtl, rng):
         request = good_request(rng, rtl.model, rng.choice(list(Op)), bad_key=rng.random() < 0.3)
         if rng.random() < 0.7:
             request = damaged(rng, request)
-        if request[0] in WITH_TOKEN:  # a slot that the RTL lacks too
+        if request[0] in WITH_SLOT:  # a slot that the RTL lacks too
             request = request[:2] + bytes([request[2] | 4]) + request[3:]
         (status, payload), (rtl_status, rtl_payload) = core.ask(request), rtl.ask(request)
         assert status == rtl_status
@@ -67,7 +67,7 @@ def test_each_fault_in_a_header_has_its_status(core, rtl):
     for k in (0, 1, *range(5, 256)):
         request = packet(Op.KEYGEN, k, bytes(64))
         assert core.ask(request) == rtl.ask(request) == (Status.UNKNOWN_SET, b"")
-    for op in WITH_TOKEN:
+    for op in WITH_SLOT:
         assert core.ask(packet(op, 3, bytes(16), slot=0)) == (Status.UNKNOWN_SLOT, b"")
 
 

@@ -7,7 +7,7 @@
 #define PROTOCOL_IDENTITY "kemcore"
 
 enum {
-  PROTOCOL_VERSION = 1,
+  PROTOCOL_VERSION = 2,
   PROTOCOL_TOKEN_BYTES = 16,
   PROTOCOL_MAX_SLOTS = 8,  // what slots_in_use can show
   PROTOCOL_MAX_REQUEST_BYTES = 8 + 1568 + 3168,

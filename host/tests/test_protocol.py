@@ -1,16 +1,16 @@
-"""The RTL's package defines the protocol's numbers. The library, the docs and the model follow."""
+"""The RTL's package defines the protocol's numbers. The library, HLS, docs and model follow."""
 
 import re
 
 import pytest
 
-from bench.model import Op, Status
+from bench.model import VERSION, Op, Status
 from sw_ref.tests.reference import ROOT
 
-RTL, HEADER, DOCS = (
-    (ROOT / path).read_text()
-    for path in ("rtl/control/kemcore_protocol_pkg.sv", "host/lib/protocol.h", "docs/protocol.md")
-)
+RTL = (ROOT / "rtl/control/kemcore_protocol_pkg.sv").read_text()
+HEADER = (ROOT / "host/lib/protocol.h").read_text()
+HLS = (ROOT / "hls/src/packets.h").read_text()
+DOCS = (ROOT / "docs/protocol.md").read_text()
 
 
 def numbers(pairs):
@@ -31,7 +31,13 @@ def test_names_and_numbers_agree(prefix, heading, model):
     assert numbers((member.name, member.value) for member in model) == defined
 
 
+def test_the_hls_core_has_every_opcode():
+    assert numbers(re.findall(r"\bkOp(\w+) = (\d+)", HLS)) == numbers((op.name, op) for op in Op)
+
+
 def test_versions_agree():
     version = re.search(r"ProtocolVersion = (\d+)", RTL)[1]
     assert f"PROTOCOL_VERSION = {version}," in HEADER
     assert f"protocol version {version}." in DOCS
+    assert f"kProtocolVersion = {version};" in HLS
+    assert int(version) == VERSION

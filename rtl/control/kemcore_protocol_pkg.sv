@@ -2,7 +2,7 @@
 package kemcore_protocol_pkg;
 
   localparam logic [63:0] Identity = 64'h00_65_72_6f_63_6d_65_6b;  // "kemcore", first letter lowest
-  localparam logic [7:0] ProtocolVersion = 1;
+  localparam logic [7:0] ProtocolVersion = 2;
 
   typedef enum logic [3:0] {
     OpRefuse = 0,  // not a command: what the core runs in place of one that it cannot accept
@@ -18,8 +18,11 @@ package kemcore_protocol_pkg;
     OpEncapsResident = 10,
     OpDecapsResident = 11,
     OpErase = 12,
-    OpEraseAll = 13
+    OpEraseAll = 13,
+    OpEraseSlot = 14
   } opcode_e;
+
+  localparam opcode_e LastOpcode = OpEraseSlot;
 
   typedef enum logic [3:0] {
     StatusOk = 0,
@@ -62,7 +65,7 @@ package kemcore_protocol_pkg;
   localparam int InfoLanes = 5;
 
   function automatic logic takes_set(opcode_e opcode);
-    return !(opcode inside {OpRefuse, OpInfo, OpErase, OpEraseAll});
+    return !(opcode inside {OpRefuse, OpInfo, OpErase, OpEraseAll, OpEraseSlot});
   endfunction
 
   function automatic logic loads_slot(opcode_e opcode);
@@ -74,7 +77,7 @@ package kemcore_protocol_pkg;
   endfunction
 
   function automatic logic takes_slot(opcode_e opcode);
-    return loads_slot(opcode) || uses_slot(opcode) || opcode == OpErase;
+    return loads_slot(opcode) || uses_slot(opcode) || opcode inside {OpErase, OpEraseSlot};
   endfunction
 
 endpackage

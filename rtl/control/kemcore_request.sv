@@ -65,7 +65,7 @@ module kemcore_request
   assign tag_o  = header_q.tag;
 
   always_comb begin
-    if (!(header_q.opcode inside {[8'(OpInfo) : 8'(OpEraseAll)]}) || header_q.reserved != '0) begin
+    if (!(header_q.opcode inside {[8'(OpInfo) : 8'(LastOpcode)]}) || header_q.reserved != '0) begin
       status = StatusUnknownCommand;
     end else if (takes_set(opcode) && !(header_q.k inside {[2 : 4]})) status = StatusUnknownSet;
     else if (takes_slot(opcode) && header_q.slot >= 8'(Slots)) status = StatusUnknownSlot;

@@ -276,10 +276,15 @@ package kemcore_schedule_pkg;
     return control(p, Finish);
   endfunction
 
-  function automatic program_t allow_erase(program_t p);
-    p = move(p, from_request(TokenLanes) | to_compare(CompareToken, SlotToken));
+  // Answers with a header alone, and goes on only if its status was OK.
+  function automatic program_t acknowledge(program_t p);
     p = respond(p, 1'b1);
     return control(p, RefuseIfFailed);
+  endfunction
+
+  function automatic program_t allow_erase(program_t p);
+    p = move(p, from_request(TokenLanes) | to_compare(CompareToken, SlotToken));
+    return acknowledge(p);
   endfunction
 
   function automatic program_t erase(program_t p);
@@ -290,8 +295,6 @@ package kemcore_schedule_pkg;
 
   // Reset runs this too. The request's slot is 0 here, so addresses mean what they say.
   function automatic program_t erase_all(program_t p, int slots);
-    p = respond(p, 1'b1);
-    p = control(p, RefuseIfFailed);
     for (int slot = 0; slot < slots; slot++) p = clear_polys(p, 0, KeyPolys, slot_t'(slot));
     for (int half = 0; half < LaneRamDepth; half += LaneRamDepth / 2) begin
       p = move(p, lanes_from(FromZeros, LaneRamDepth / 2) | to_ram(lane_addr_t'(half)));
@@ -312,7 +315,8 @@ package kemcore_schedule_pkg;
       OpCheckEk, OpLoadEk: p = take_key(p, k, 1'b0, opcode == OpLoadEk);
       OpCheckDk, OpLoadDk: p = take_key(p, k, 1'b1, opcode == OpLoadDk);
       OpErase: p = erase(allow_erase(p));
-      OpEraseAll: p = erase_all(p, slots);
+      OpEraseAll: p = erase_all(acknowledge(p), slots);
+      OpEraseSlot: p = erase(acknowledge(p));
       default: return p;
     endcase
     return control(p, FinishOrRefuse);

@@ -36,7 +36,7 @@ module kemcore_sequencer
   localparam int FlushCycles = 3;
 
   // Programs are numbered by {opcode, set}, and lie in the ROM in that order.
-  localparam int Programs = 4 * (int'(OpEraseAll) + 1);
+  localparam int Programs = 4 * (int'(LastOpcode) + 1);
 
   function automatic program_t numbered(int number);
     return schedule(opcode_e'(number / 4), 2 + number % 4, Slots);

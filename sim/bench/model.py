@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from sw_ref.tests.reference import SETS, Set
 
+VERSION = 2
 Op = enum.IntEnum(
     "Op",
     "INFO KEYGEN ENCAPS DECAPS CHECK_EK CHECK_DK LOAD_EK LOAD_DK LOAD_SEED"
-    " ENCAPS_RESIDENT DECAPS_RESIDENT ERASE ERASE_ALL",
+    " ENCAPS_RESIDENT DECAPS_RESIDENT ERASE ERASE_ALL ERASE_SLOT",
 )
 Status = enum.IntEnum(
     "Status",
@@ -19,7 +20,8 @@ Status = enum.IntEnum(
 LOADS = (Op.LOAD_EK, Op.LOAD_DK, Op.LOAD_SEED)
 USES = (Op.ENCAPS_RESIDENT, Op.DECAPS_RESIDENT)
 WITH_TOKEN = (*LOADS, *USES, Op.ERASE)
-WITHOUT_SET = (Op.INFO, Op.ERASE, Op.ERASE_ALL)
+WITH_SLOT = (*WITH_TOKEN, Op.ERASE_SLOT)
+WITHOUT_SET = (Op.INFO, Op.ERASE, Op.ERASE_ALL, Op.ERASE_SLOT)
 COUNTED = (
     (Op.KEYGEN, Op.LOAD_SEED),
     (Op.ENCAPS, Op.ENCAPS_RESIDENT),
@@ -84,9 +86,9 @@ class Model:
         require(op in list(Op) and flags <= 1, Status.UNKNOWN_COMMAND)
         require(op in WITHOUT_SET or 2 <= k <= 4, Status.UNKNOWN_SET)
         kem = None if op in WITHOUT_SET else SETS[k - 2]
+        require(op not in WITH_SLOT or slot < len(self.slots), Status.UNKNOWN_SLOT)
         token = None
         if op in WITH_TOKEN:
-            require(slot < len(self.slots), Status.UNKNOWN_SLOT)
             token = self._open_slot(op, kem, slot, data[:16])
             data = data[16:]
         require(len(data) >= payload_bytes(op, kem), Status.SHORT_PACKET)
@@ -114,7 +116,7 @@ class Model:
         match op:
             case Op.INFO:
                 in_use = sum(bool(held) << i for i, held in enumerate(self.slots))
-                build = bytes([1, self.width, len(self.slots), in_use, 0, 0, 0, 0])
+                build = bytes([VERSION, self.width, len(self.slots), in_use, 0, 0, 0, 0])
                 return b"kemcore\0" + build + b"".join(n.to_bytes(8, "little") for n in self.counts)
             case Op.KEYGEN:
                 return kem.keygen(data)[1]
@@ -140,7 +142,7 @@ class Model:
                 return b"".join(kem.encaps(self.slots[slot].ek, data))
             case Op.DECAPS_RESIDENT:
                 return kem.decaps(self.slots[slot].dk, data)
-            case Op.ERASE:
+            case Op.ERASE | Op.ERASE_SLOT:
                 self.slots[slot] = None
             case Op.ERASE_ALL:
                 self.slots = [None] * len(self.slots)

@@ -48,6 +48,7 @@ def test_each_fault_in_a_header_has_its_status(core, rng):
         assert core.ask(packet(Op.KEYGEN, k, bytes(64)))[0] == Status.UNKNOWN_SET
     for slot in range(len(core.model.slots), 256):
         assert core.ask(packet(Op.ERASE, 0, TOKEN, slot))[0] == Status.UNKNOWN_SLOT
+        assert core.ask(packet(Op.ERASE_SLOT, slot=slot))[0] == Status.UNKNOWN_SLOT
     assert core.ask(good_request(rng, core.model, Op.DECAPS))[0] == Status.OK
 
 
@@ -172,3 +173,41 @@ def test_repeating_a_load_or_an_erase_is_harmless(core, rng):
         assert core.ask(good_request(rng, core.model, Op.ENCAPS_RESIDENT, slot=0))[0] == Status.OK
         erase = good_request(rng, core.model, Op.ERASE, slot=0)
         assert core.ask(erase) == core.ask(erase) == (Status.OK, b"")
+
+
+def fill_every_slot(core, rng):
+    for slot in range(len(core.model.slots)):
+        assert core.ask(good_request(rng, core.model, Op.LOAD_SEED, slot=slot))[0] == Status.OK
+
+
+def test_erase_slot_frees_that_slot_alone_and_needs_no_token(core, rng):
+    slots = range(len(core.model.slots))
+    for erased in slots:
+        fill_every_slot(core, rng)
+        uses = [good_request(rng, core.model, Op.DECAPS_RESIDENT, slot=slot) for slot in slots]
+        assert core.ask(packet(Op.ERASE_SLOT, slot=erased)) == (Status.OK, b"")
+        core.ask(packet(Op.INFO))
+        for slot, use in enumerate(uses):
+            assert core.ask(use)[0] == (Status.NO_KEY if slot == erased else Status.OK)
+
+
+def test_a_refused_erase_slot_erases_nothing(core, rng):
+    fill_every_slot(core, rng)
+    slots = len(core.model.slots)
+    for request, status in [
+        (packet(Op.ERASE_SLOT, payload=TOKEN), Status.LONG_PACKET),
+        (packet(Op.ERASE_SLOT, flags=2), Status.UNKNOWN_COMMAND),
+        (packet(Op.ERASE_SLOT, slot=slots), Status.UNKNOWN_SLOT),  # its low bits name slot 0
+    ]:
+        assert core.ask(request) == (status, b"")
+        assert core.ask(good_request(rng, core.model, Op.DECAPS_RESIDENT, slot=0))[0] == Status.OK
+
+
+def test_erase_slot_takes_the_same_cycles_whatever_the_slot_holds(core, rng):
+    erase = packet(Op.ERASE_SLOT)
+    assert core.ask(erase) == (Status.OK, b"")
+    cycles_when_free = core.cycles
+    for load, kem in itertools.product(LOADS, SETS):
+        assert core.ask(good_request(rng, core.model, load, kem, slot=0))[0] == Status.OK
+        assert core.ask(erase) == (Status.OK, b"")
+        assert core.cycles == cycles_when_free

@@ -52,7 +52,8 @@ async def top(dut):
     await reset_and_watch(dut.clk_i, dut.rst_i, True, named(dut, "_o"))
     await core.settle()
     # The slot and the ciphertext's memory are read before anything has been put into them.
-    for op in (Op.DECAPS_RESIDENT, Op.INFO, Op.DECAPS, Op.LOAD_SEED, Op.ENCAPS_RESIDENT):
+    on_an_empty_slot = (Op.DECAPS_RESIDENT, Op.INFO, Op.DECAPS)
+    for op in (*on_an_empty_slot, Op.LOAD_SEED, Op.ENCAPS_RESIDENT, Op.ERASE_SLOT, Op.INFO):
         await core.ask(good_request(random, core.model, op, SETS[0], slot=0), Pace(0.1, 0.1))
 
 

@@ -17,6 +17,7 @@ extern const kemcore_sim_interface kemcore_sim;
 namespace {
 
 constexpr size_t kHeader = sizeof(protocol_request_header), kSeed = MLKEM_SEED_BYTES, kSlots = 4;
+constexpr uint8_t kLastOpcode = OP_ERASE_SLOT;
 
 Bytes AskRtl(const Bytes &request) {
   static void *core = kemcore_sim.open();
@@ -74,7 +75,8 @@ Bytes GoodPayload(uint8_t opcode, const mlkem_params *set, uint8_t filler) {
 }
 
 void OnePacket(fuzz_input *in) {
-  const uint8_t opcode = next_byte(in) % 15, k = 2 + next_byte(in) % 3;
+  const uint8_t opcode = next_byte(in) % (kLastOpcode + 2);  // with an unknown one at each end
+  const uint8_t k = 2 + next_byte(in) % 3;
   Bytes request = Bytes{opcode, k, uint8_t(next_byte(in) % 5), 0, 't', 'a', 'g', next_byte(in)};
   request = request + GoodPayload(opcode, mlkem_params_for_k(k), next_byte(in));
 
@@ -83,10 +85,10 @@ void OnePacket(fuzz_input *in) {
   if (next_byte(in) % 4 == 3) request.resize(kHeader + LANE_BYTES * next_below(in, 700));
 
   const uint8_t op = request[0];
-  const bool needs_set = op != OP_INFO && op < OP_ERASE,
-             needs_slot = op >= OP_LOAD_EK && op <= OP_ERASE;
+  const bool needs_set = op != OP_INFO && op < OP_ERASE;
+  const bool needs_slot = (op >= OP_LOAD_EK && op <= OP_ERASE) || op == OP_ERASE_SLOT;
   const mlkem_params *set = mlkem_params_for_k(needs_set ? request[1] : 2);
-  const bool known = op >= OP_INFO && op <= OP_ERASE_ALL && request[3] <= 1 && set &&
+  const bool known = op >= OP_INFO && op <= kLastOpcode && request[3] <= 1 && set &&
                      (!needs_slot || request[2] < kSlots);
   const Bytes response = AskRtl(request);
 
