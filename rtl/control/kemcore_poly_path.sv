@@ -51,7 +51,7 @@ module kemcore_poly_path
   // A route is zero while its stream is not valid.
   word_t decoded, transformed, operand, product, combined;
   route_t decoded_route, product_route;
-  logic decoded_valid, transformed_valid, transformed_to_combine, unused_product_valid;
+  logic decoded_valid, transformed_valid, transformed_to_combine;
   logic ntt_ready, operand_takes_decoded, product_takes_transformed;
   logic
       combine_takes_transformed, combine_takes_product, combine_takes_noise, combine_takes_decoded;
@@ -166,7 +166,6 @@ module kemcore_poly_path
       .fresh_valid_i(transformed_valid && !transformed_to_combine),
       .fresh_ready_o(product_takes_transformed),
       .fresh_i(transformed),
-      .out_valid_o(unused_product_valid),
       .out_ready_i(product_route.via_ntt ? ntt_ready : combine_takes_product),
       .out_word_o(product),
       .out_route_o(product_route),

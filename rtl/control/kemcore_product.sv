@@ -19,15 +19,12 @@ module kemcore_product
     output logic               fresh_ready_o,
     input  coeff_t [Width-1:0] fresh_i,
 
-    output logic               out_valid_o,
     input  logic               out_ready_i,
     output coeff_t [Width-1:0] out_word_o,
-    output route_t             out_route_o,
+    output route_t             out_route_o,  // zero while there is no word, and never zero with one
 
     output logic idle_o
 );
-
-
 
   coeff_t [Width-1:0] replayed, a_q, b_q;
   logic room, replayed_valid, go, push_q, keep_q, last_q;
@@ -62,6 +59,8 @@ module kemcore_product
       .idle_o(vector_idle)
   );
 
+  logic unused_sum_valid;  // out_route_o says as much
+
   kemcore_multiply_ntts #(
       .Width  (Width),
       .TagBits($bits(route_t)),
@@ -75,7 +74,7 @@ module kemcore_product
       .in_b_i(b_q),
       .in_last_i(last_q),
       .in_tag_i(route_q),
-      .out_valid_o,
+      .out_valid_o(unused_sum_valid),
       .out_ready_i,
       .out_word_o,
       .out_tag_o(out_route_o),
