@@ -162,7 +162,8 @@ int fake_recvmmsg(int socket, struct mmsghdr *message) {
 
   (void)socket;
   if (in.left == 0) return -1;
-  if (length > SESSION_PART_BYTES) length = kind == PART ? SESSION_PART_BYTES : length % SESSION_PART_BYTES;
+  if (length > SESSION_PART_BYTES)
+    length = kind == PART ? SESSION_PART_BYTES : length % SESSION_PART_BYTES;
   if (kind == WELCOME) {
     const uint64_t nonce[2] = {WELCOME + 256 * next_below(&in, 3), next_byte(&in)};
 

@@ -1,5 +1,5 @@
-// Programs that treat descriptors, and exit, as daemons do. `daemon CASE DEVICE [FILE]` exits with 0
-// if the case holds.
+// Programs that treat descriptors, and exit, as daemons do. `daemon CASE DEVICE [FILE]` exits with
+// 0 if the case holds.
 #define _GNU_SOURCE  // closefrom
 #include <fcntl.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
-// `registers DEVICE` exits with 0 if no call leaves a secret in a register. A signal shows them: the
-// kernel saves them all on its handler's stack.
+// `registers DEVICE` exits with 0 if no call leaves a secret in a register. A signal shows them:
+// the kernel saves them all on its handler's stack.
 #define _GNU_SOURCE  // memmem
 #include <signal.h>
 #include <stdbool.h>

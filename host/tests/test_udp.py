@@ -406,9 +406,7 @@ def test_a_pairing_file_that_others_can_reach_is_refused(tmp_path):
             Device(f"udp:127.0.0.1@{file}")
 
 
-def test_another_user_s_pairing_file_serves_only_root_and_only_by_name(
-    paired, as_root, tmp_path
-):
+def test_another_user_s_pairing_file_serves_only_root_and_only_by_name(paired, as_root, tmp_path):
     (file,) = (tmp_path / "config/kemcore").iterdir()
     os.chown(file, 65534, 65534)
     with fails_with(Status.PAIRING_OWNER):

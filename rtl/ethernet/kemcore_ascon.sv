@@ -91,9 +91,9 @@ module kemcore_ascon
   state_t mixed;
   lane_t stream;
 
-  assign idle_o = phase_q.idle;
+  assign idle_o  = phase_q.idle;
   assign ready_o = phase_q.text || phase_q.tag;
-  assign taken = valid_i && ready_o;
+  assign taken   = valid_i && ready_o;
 
   always_comb begin
     mixed = state_q;
@@ -111,8 +111,8 @@ module kemcore_ascon
   end
 
   always_comb begin
-    if (phase_q.text) stream = half_q ? state_q[1] : state_q[0];
-    else stream = half_q ? state_q[4] ^ key_i[1] : state_q[3] ^ key_i[0];
+    if (phase_q.tag) stream = half_q ? state_q[4] ^ key_i[1] : state_q[3] ^ key_i[0];
+    else stream = half_q ? state_q[1] : state_q[0];
   end
 
   always_ff @(posedge clk_i) begin

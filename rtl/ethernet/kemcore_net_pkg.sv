@@ -102,9 +102,9 @@ package kemcore_net_pkg;
 
   // A part's associated data.
   typedef struct packed {
-    sequence_t number;
-    logic [7:0] share;  // in a response: what the session may have in flight, in 32 lanes
-    session_t session;
+    sequence_t  number;
+    logic [7:0] share;    // in a response: what the session may have in flight, in 32 lanes
+    session_t   session;
   } associated_t;
 
   // What goes before a datagram's text, in the clear. The first lane is lowest.

@@ -60,8 +60,8 @@ module kemcore_opener
   typedef struct packed {
     logic traffic_key;
     logic welcome;
-    logic mailbox;
-    logic buffer;
+    logic short_request;  // of one part
+    logic long_request;
   } goal_t;
 
   state_e state_q;
@@ -144,7 +144,7 @@ module kemcore_opener
   assign may_start = state_q == Idle && sessions_ready && !pause_i && !ticket_push_o;
   assign envelope_ready_o = may_start && ticket_room_i && !key_wanted;
   assign idle_o = state_q == Idle && buffers_idle && !ticket_push_o;
-  assign plain_valid_o = (text_valid && goal_q.mailbox) || released_valid;
+  assign plain_valid_o = (text_valid && goal_q.short_request) || released_valid;
   assign plain_o = opened | released;
 
   always_comb begin
@@ -154,7 +154,7 @@ module kemcore_opener
 
   logic completes_a_request;
 
-  assign completes_a_request = !forged_q && is_last_q && (goal_q.mailbox || goal_q.buffer);
+  assign completes_a_request = !forged_q && is_last_q && (goal_q.short_request || goal_q.long_request);
 
   always_ff @(posedge clk_i) begin
     start_q <= 1'b0;
@@ -211,11 +211,11 @@ module kemcore_opener
       Decide: begin
         if (goal_q.traffic_key || gets_a_welcome || is_whole_request) begin
           goal_q.welcome <= !goal_q.traffic_key && gets_a_welcome;
-          goal_q.mailbox <= !goal_q.traffic_key && is_whole_request;
+          goal_q.short_request <= !goal_q.traffic_key && is_whole_request;
           start_q <= 1'b1;
           state_q <= Open;
         end else if (joins_a_buffer) begin
-          goal_q.buffer <= 1'b1;
+          goal_q.long_request <= 1'b1;
           state_q <= AwaitBuffer;
         end else begin
           state_q <= Drain;
@@ -231,8 +231,8 @@ module kemcore_opener
       Judge: begin
         record_q <= completes_a_request;  // rule 5
         ticket_push_o <= completes_a_request || (goal_q.welcome && !forged_q);
-        verdict_valid_o <= goal_q.mailbox;
-        state_q <= completes_a_request && goal_q.buffer ? Release : Idle;
+        verdict_valid_o <= goal_q.short_request;
+        state_q <= completes_a_request && goal_q.long_request ? Release : Idle;
       end
       Release: begin
         if (buffer_empty) begin
@@ -276,9 +276,9 @@ module kemcore_opener
       .has_place_o(has_buffer),
       .claim_i(state_q == Decide && joins_a_buffer && !goal_q.traffic_key),
       .empty_o(buffer_empty),
-      .in_use_i(goal_q.buffer && state_q inside {Open, Judge, Release}),
+      .in_use_i(goal_q.long_request && state_q inside {Open, Judge, Release}),
       .keep_i(state_q == Judge && !forged_q && !is_last_q),
-      .push_i(text_valid && goal_q.buffer),
+      .push_i(text_valid && goal_q.long_request),
       .lane_i(opened),
       .read_i(state_q == Release && mailbox_room_i),
       .valid_o(released_valid),

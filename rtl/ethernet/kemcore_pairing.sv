@@ -90,8 +90,8 @@ module kemcore_pairing
         if (link_request_i.valid) begin
           status_q <= StatusShortPacket;
           case (position_q)
-            AtHeader: tag_q <= lane[63:32];
-            AtKeyLow: key_o[0] <= lane;
+            AtHeader:  tag_q <= lane[63:32];
+            AtKeyLow:  key_o[0] <= lane;
             AtKeyHigh: key_o[1] <= lane;
             AtAddress: address_o <= {lane[7:0], lane[15:8], lane[23:16], lane[31:24]};
             AtLifeLow: life_o[0] <= lane;
@@ -99,7 +99,7 @@ module kemcore_pairing
               life_o[1] <= lane;
               status_q  <= StatusOk;
             end
-            default: status_q <= StatusLongPacket;
+            default:   status_q <= StatusLongPacket;
           endcase
           if (position_q != PastEnd) position_q <= position_e'(position_q + 1'b1);
           if (link_request_i.last) state_q <= Answer;

@@ -100,13 +100,13 @@ module kemcore_sealer
   // When it does.
 
   lanes_t text_lanes;
-  logic is_sealed;
-  logic fits;
-  logic has_text;
-  logic offered;  // to Ascon
-  logic sends_unsealed;
-  logic step;
-  logic ends;
+  logic   is_sealed;
+  logic   fits;
+  logic   has_text;
+  logic   offered;  // to Ascon
+  logic   sends_unsealed;
+  logic   step;
+  logic   ends;
 
   assign text_lanes = envelope_o.bytes[10:3] - lanes_t'(SealLanes);
   assign is_sealed = envelope_o.kind == FrameSealed;

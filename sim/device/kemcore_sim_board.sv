@@ -2,7 +2,7 @@
 module kemcore_sim_board #(
     parameter int QuietCycles = 20_000,
     // Cut from 100 ms, but still more than `kemcore simulate` runs before it rests the clock.
-    parameter int PartCycles = 200_000
+    parameter int PartCycles  = 200_000
 ) (
     input logic clk_i,
     input logic rst_i,

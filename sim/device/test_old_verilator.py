@@ -65,3 +65,11 @@ def test_every_command_gives_the_known_answer_in_the_same_cycles(verilator, conf
                 assert ask(good_request(rng, old.model, op, kem, last_slot)) == Status.OK
         for _ in range(30):
             ask(any_request(rng, old.model))
+
+
+@pytest.mark.parametrize("top", ["serial", "ethernet", "axil"])
+def test_it_takes_the_tops_with_links_without_a_warning(verilator, top):
+    lists = ["kemcore", "links", *(["serial"] if top == "ethernet" else []), top]
+    command = [verilator, "--lint-only", "--top-module", f"kemcore_{top}_top"]
+    command += [word for name in lists for word in ("-F", f"rtl/{name}.f")]
+    subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, check=True)

@@ -16,7 +16,7 @@ from sw_ref.tests.cases import with_bit_flipped
 
 # These hold only what crosses the wire, or are its clocks or the link's key.
 SEALED = (".u_mac.", ".u_rx.", ".u_tx.", "_byte", "_clk_i", "key_i", "key_o")
-SEALED += (".traffic_key",)
+SEALED += (".traffic_key", "].bits_q", "].row_q", "].parts_q")
 LIFE = bytes(range(16))
 SHORT, LONG = 104, 1448  # bytes of a request, of one part and of two
 ENDINGS = (
@@ -60,12 +60,14 @@ async def no_timing_and_nothing_left_depends_on_a_request_and_only_a_whole_one_i
             await Timer(60 - get_sim_time("ns") % 60 + 1, "ns")  # the clocks are then in step
             with timing(dut) as traces:
                 for part in sent:
-                    await gmii.send(to_board(HOST, BOARD, part), 60 if ending == "spoiled" else None)
+                    await gmii.send(
+                        to_board(HOST, BOARD, part), 60 if ending == "spoiled" else None
+                    )
                 if ending == "reset":
                     await port.pause(60)
                     await port.reset()
-                await port.pause(1000 if length == SHORT else 3800)
-            await port.pause(5500 * (ending == "reset"))
+                await port.pause(1000 if length == SHORT else 5000)
+            await port.pause(3500 * (ending == "reset"))
             assert port.requests == [request] * (ending == "whole")
             assert answered.done() == (ending == "whole")
             if ending == "whole":

@@ -187,7 +187,9 @@ def test_a_forged_altered_or_replayed_datagram_runs_no_command(host, rng):
     ]
     bad += [seal(host.key, clear_of(LAST, session, 7))]
     bad += [seal(host.pairing_key, clear_of(HELLO, 0, 0), KEYGEN)]
-    bad += [seal(host.pairing_key, clear_of(kind, 0, 0)) for kind in (HELLO | 1, HELLO | FROM_BOARD)]
+    bad += [
+        seal(host.pairing_key, clear_of(kind, 0, 0)) for kind in (HELLO | 1, HELLO | FROM_BOARD)
+    ]
     for start in range(0, len(bad), 100):
         assert host.datagrams(*bad[start : start + 100], wait=2000) == []
     assert host.responses(done, *host.request(session, 4, KEYGEN)) == []

@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
   pairing with;
-  uint64_t id;  // 0 for none
+  uint64_t id;        // 0 for none
   uint64_t welcomes;  // taken so far; a new life may give the same id again
   uint8_t life[PAIRING_LIFE_BYTES];
   uint8_t traffic_key[ASCON_KEY_BYTES];

@@ -134,8 +134,9 @@ static size_t run_while_open(uio *bus, exchange *list, size_t count, size_t buff
 
 // A port of protocol 1 does not count, and so reads as zero even after it has been opened.
 static bool is_too_old(uio *bus) {
-  return bus->actions == 1 && register_read(bus->registers, REG_ACTIONS) == 0 &&
-         read_status(bus).open;
+  const bool was_zero = bus->actions == 1;  // with this host's opening
+
+  return was_zero && register_read(bus->registers, REG_ACTIONS) == 0 && read_status(bus).open;
 }
 
 static kemcore_status run_in_turn(uio *bus, exchange *list, size_t count) {

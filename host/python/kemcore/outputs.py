@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kemcore.streams import descriptor_of as descriptor_of
-from kemcore.streams import naming, open_output
+from kemcore.named_files import descriptor_of, naming, open_output
 
 _NO_HARD_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS)
 _IGNORES_MODES = (

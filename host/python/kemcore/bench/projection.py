@@ -10,7 +10,7 @@ from kemcore.bench.results import Result
 from kemcore.device import ParameterSet
 
 HEADER_BYTES, FRAME_BYTES, TOKEN_BYTES = 8, 8, 16
-AXI_ACCESS_US, AXI_OTHER_ACCESSES = 0.15, 5
+AXI_ACCESS_US, AXI_OTHER_ACCESSES = 0.15, 7
 USUAL_BOARDS = {"fast": "ecpix5", "compact": "ulx3s-25f"}
 
 
@@ -103,9 +103,9 @@ AXI = Link(
     False,
     "5 µs for locks, and 0.15 µs an access",
 )
-# A datagram has 32 bytes of seal, 42 of headers, 4 of FCS, and 20 of preamble and gap.
+# A datagram has 48 bytes of seal, 42 of headers, 4 of FCS, and 20 of preamble and gap.
 ETHERNET = Link(
-    "Ethernet", 0.008, 98, 200, True, "200 µs for the network, sealing and waking", 1440
+    "Ethernet", 0.008, 114, 200, True, "200 µs for the network, sealing and waking", 1424
 )
 ETHERNET_BATCHED = ETHERNET._replace(
     name="Ethernet batch interval",

@@ -14,7 +14,8 @@ from kemcore.cli import streams
 from kemcore.cli.common import AddCommand, blaming, opened, read_input
 from kemcore.errors import KemcoreError
 from kemcore.keyfile import looks_like_a_key
-from kemcore.outputs import Output, descriptor_of, would_replace, write_all
+from kemcore.named_files import descriptor_of, output_path
+from kemcore.outputs import Output, would_replace, write_all
 
 if TYPE_CHECKING:
     from kemcore.bench.tables import Table
@@ -23,13 +24,6 @@ SUITES = ("mlkem", "classical", "postquantum", "hybrid", "sizes", "scaling", "tl
 
 # For a device, a child process's pipes and a few files. With fewer, a peer would pass for missing.
 _DESCRIPTORS_NEEDED = 16
-
-
-def _output_path(name: str) -> Path:
-    if name == "-":
-        return Path("/dev/stdout")
-    path = Path(name)
-    return path.absolute() if path == Path("-") else path  # Path drops the "./" of "./-"
 
 
 def _require_charts() -> None:
@@ -210,7 +204,7 @@ def add_all(add: AddCommand) -> None:
         "--html": "a report with charts",
     }.items():
         bench.add_argument(
-            option, type=_output_path, metavar="FILE", help=f"write {about}; - is standard output"
+            option, type=output_path, metavar="FILE", help=f"write {about}; - is standard output"
         )
     bench.add_argument("--charts", type=Path, metavar="FOLDER", help="write the charts as SVG")
 
@@ -222,7 +216,7 @@ def add_all(add: AddCommand) -> None:
     )
     compare.add_argument(
         "--html",
-        type=_output_path,
+        type=output_path,
         default=argparse.SUPPRESS,
         metavar="FILE",
         help="also write it as a page; - is standard output",

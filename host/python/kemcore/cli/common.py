@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from kemcore import keyfile
+from kemcore import keyfile, named_files
 from kemcore.device import Device
 from kemcore.errors import KemcoreError
 
@@ -39,7 +39,7 @@ def blaming(subject: object, kind: type[Exception]) -> Iterator[None]:
 
 def read_input(path: Path) -> bytes:
     """At most one byte more than a key file may have."""
-    with path.open("rb") as file:
+    with named_files.open_input(path) as file:
         return file.read(keyfile.MAX_BYTES + 1)
 
 

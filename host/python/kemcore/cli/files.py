@@ -4,20 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from kemcore import keyfile, keys, streams
-from kemcore.cli.common import AddCommand, blaming, opened
+from kemcore import keyfile, keys, named_files
+from kemcore.cli.common import AddCommand, blaming, opened, read_input
 from kemcore.device import ParameterSet
 from kemcore.errors import InvalidKeyError
 from kemcore.outputs import Output, would_replace, write_all
 from kemcore.pkix import PrivateForm
 
 _SETS = {alg.label: alg for alg in ParameterSet}
-
-
-def _read(path: Path) -> bytes:
-    """At most one byte more than a key file may have."""
-    with streams.open_input(path) as file:
-        return file.read(keyfile.MAX_BYTES + 1)
 
 
 def _shared_secret(arguments: argparse.Namespace, secret: bytes) -> Output:
@@ -28,11 +22,11 @@ def _shared_secret(arguments: argparse.Namespace, secret: bytes) -> Output:
 def _guard(arguments: argparse.Namespace, inputs: list[Path], outputs: list[Path]) -> None:
     """Ciphertexts and secrets may replace each other, but no input; and a key only when asked."""
     for path in outputs:
-        streams.check_open(path)
+        named_files.check_open(path)
     for path in filter(would_replace, outputs):
         if any(path.samefile(other) for other in inputs):
             sys.exit(f"kemcore: {path}: it is both an input and an output")
-        if not arguments.force and keyfile.looks_like_a_key(_read(path)):
+        if not arguments.force and keyfile.looks_like_a_key(read_input(path)):
             sys.exit(f"kemcore: {path}: it holds a key; --force replaces it")
 
 
@@ -40,7 +34,7 @@ def _keygen(arguments: argparse.Namespace) -> None:
     """generate a key pair"""
     force = arguments.force
     for path in filter(None, (arguments.out, arguments.pubout)):
-        streams.check_open(path)
+        named_files.check_open(path)
         if would_replace(path) and not force:
             sys.exit(f"kemcore: {path}: it exists; --force replaces it")
     with opened(arguments) as device:
@@ -57,7 +51,9 @@ def _keygen(arguments: argparse.Namespace) -> None:
 def _encaps(arguments: argparse.Namespace) -> None:
     """make a shared secret, and the ciphertext that carries it to a public key's owner"""
     with blaming(arguments.pub, InvalidKeyError):
-        stored = keyfile.read(_read(arguments.pub), private=False, alg=_SETS.get(arguments.alg))
+        stored = keyfile.read(
+            read_input(arguments.pub), private=False, alg=_SETS.get(arguments.alg)
+        )
     _guard(arguments, [arguments.pub], [arguments.ct, arguments.secret])
     with opened(arguments) as device, blaming(arguments.pub, InvalidKeyError):
         secret, c = keys.PublicKey.from_stored(stored, device).encapsulate()
@@ -69,8 +65,8 @@ def _decaps(arguments: argparse.Namespace) -> None:
     if arguments.key == arguments.ct:
         sys.exit(f"kemcore: {arguments.key}: it is named for two inputs")
     with blaming(arguments.key, InvalidKeyError):
-        stored = keyfile.read(_read(arguments.key), private=True, alg=_SETS.get(arguments.alg))
-    if len(c := _read(arguments.ct)) != (length := stored.alg.ciphertext_bytes):
+        stored = keyfile.read(read_input(arguments.key), private=True, alg=_SETS.get(arguments.alg))
+    if len(c := read_input(arguments.ct)) != (length := stored.alg.ciphertext_bytes):
         size = "over 1 MB" if len(c) > keyfile.MAX_BYTES else f"{len(c)} bytes"
         wanted = f"a raw {stored.alg.label} ciphertext has {length}"
         sys.exit(f"kemcore: {arguments.ct}: it has {size}, where {wanted}")
@@ -82,7 +78,7 @@ def _decaps(arguments: argparse.Namespace) -> None:
 
 def add_all(add: AddCommand) -> None:
     keygen, encaps, decaps = map(add, (_keygen, _encaps, _decaps))
-    reads, writes = streams.input_path, streams.output_path
+    reads, writes = named_files.input_path, named_files.output_path
     for command, option, to_path, about in [
         (keygen, "--out", writes, "write the private key here"),
         (keygen, "--pubout", writes, "write the public key here"),
