@@ -39,10 +39,10 @@ static int start_encapsulating(operation *op, const key *k, const ossl_param lis
   return k->has_ek ? set_params(op, list) : provider_fail(op->owner, "there is no public key");
 }
 
-static int start_decapsulating(operation *op, key *k, const ossl_param list[]) {
+static int start_decapsulating(operation *op, const key *k, const ossl_param list[]) {
   (void)list;
   op->k = k;
-  return k->has_dk ? key_check_private(k) : provider_fail(op->owner, "there is no private key");
+  return k->has_dk ? 1 : provider_fail(op->owner, "there is no private key");
 }
 
 // Each length comes in as the room, and goes out as the size. Without buffers, only that is asked.
@@ -51,6 +51,7 @@ static int encapsulate(operation *op, uint8_t *c, size_t *c_length, uint8_t *sec
   const key *k = op->k;
   const size_t ek_bytes = kemcore_ek_bytes(k->set);
 
+  if (!c_length && !secret_length) return provider_check(op->owner, KEMCORE_ERROR_NULL_ARGUMENT);
   if (c) {
     if (!c_length || !secret_length) return provider_check(op->owner, KEMCORE_ERROR_NULL_ARGUMENT);
     if (*secret_length < KEMCORE_SECRET_BYTES)
@@ -75,6 +76,7 @@ static int decapsulate(operation *op, uint8_t *secret, size_t *secret_length, co
                        size_t c_length) {
   const key *k = op->k;
 
+  if (!secret && !secret_length) return provider_check(op->owner, KEMCORE_ERROR_NULL_ARGUMENT);
   if (secret) {
     if (secret_length && *secret_length < KEMCORE_SECRET_BYTES)
       return provider_check(op->owner, KEMCORE_ERROR_OUTPUT_TOO_SMALL);

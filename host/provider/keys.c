@@ -28,7 +28,8 @@ static key *duplicate(const key *k, int selection) {
     memcpy(copy->ek, k->ek, sizeof k->ek);
   }
   if (copy && (selection & PRIVATE)) {
-    copy->has_dk = k->has_dk, copy->has_seed = k->has_seed, copy->unchecked = k->unchecked;
+    copy->has_dk = k->has_dk;
+    copy->has_seed = k->has_seed;
     memcpy(copy->dk, k->dk, sizeof k->dk);
     memcpy(copy->seed, k->seed, sizeof k->seed);
   }
@@ -43,10 +44,19 @@ static const uint8_t *ek_in_dk(const key *k) {
 static int expand_seed(key *k) {
   kemcore_device *device = provider_device(k->owner);
 
-  return k->has_ek = k->has_dk =
-             device &&
-             provider_check(k->owner, kemcore_keygen_from_seed(device, k->set, k->seed, k->ek,
-                                                               sizeof k->ek, k->dk, sizeof k->dk));
+  if (!device) return 0;
+  const kemcore_status status =
+      kemcore_keygen_from_seed(device, k->set, k->seed, k->ek, sizeof k->ek, k->dk, sizeof k->dk);
+  k->has_ek = status == KEMCORE_OK;
+  k->has_dk = status == KEMCORE_OK;
+  return provider_check(k->owner, status);
+}
+
+static int take_ek(key *k, const uint8_t *ek) {
+  if (!check_ek(k->owner, k->set, ek)) return 0;
+  memcpy(k->ek, ek, kemcore_ek_bytes(k->set));
+  k->has_ek = true;
+  return 1;
 }
 
 static int has(const key *k, int selection) {
@@ -55,73 +65,50 @@ static int has(const key *k, int selection) {
 
 static int match(const key *a, const key *b, int selection) {
   if (a->set != b->set) return 0;
-  return !(selection & EITHER) ||
-         (a->has_ek && b->has_ek && memcmp(a->ek, b->ek, kemcore_ek_bytes(a->set)) == 0);
+  if (!(selection & EITHER)) return 1;
+  if (a->has_ek != b->has_ek) return 0;
+  return !a->has_ek || memcmp(a->ek, b->ek, kemcore_ek_bytes(a->set)) == 0;
 }
 
-// FIPS 203, 7.1: the seed gives this key; or without one, its two halves agree on a secret.
-int key_check_private(key *k) {
-  if (!k->unchecked) return 1;
-  uint8_t c[KEMCORE_MAX_CIPHERTEXT_BYTES], ek[KEMCORE_MAX_EK_BYTES], dk[KEMCORE_MAX_DK_BYTES];
-  uint8_t secrets[2][KEMCORE_SECRET_BYTES] = {{0}};
-  const size_t dk_bytes = kemcore_dk_bytes(k->set);
-  kemcore_device *device = provider_device(k->owner);
-  if (!device) return 0;
+// A public key was checked when it was taken.
+static int validate(const key *k, int selection, int thoroughness) {
+  const bool asks_for_pair = (selection & EITHER) == EITHER;
 
-  kemcore_status status =
-      k->has_seed ? kemcore_keygen_from_seed(device, k->set, k->seed, ek, sizeof ek, dk, sizeof dk)
-                  : kemcore_encaps(device, k->set, k->ek, kemcore_ek_bytes(k->set), c, sizeof c,
-                                   secrets[0]);
-  if (status == KEMCORE_OK && !k->has_seed)
-    status = kemcore_decaps(device, k->set, k->dk, dk_bytes, c, kemcore_ciphertext_bytes(k->set),
-                            secrets[1]);
-  int good = provider_check(k->owner, status);
-  if (good && (k->has_seed ? secret_differ(dk, k->dk, dk_bytes)
-                           : secret_differ(secrets[0], secrets[1], sizeof *secrets)))
-    good = provider_fail(k->owner, "the parts of the private key do not belong together");
-  secret_wipe(dk, sizeof dk);
-  secret_wipe(secrets, sizeof secrets);
-  if (good) k->unchecked = false;
-  return good;
-}
-
-static int validate(key *k, int selection, int thoroughness) {
   (void)thoroughness;
-  if (!has(k, selection) || !(selection & EITHER)) return has(k, selection);
-  if (k->has_dk) return key_check_private(k);
-
-  kemcore_device *device = provider_device(k->owner);
-  return device && provider_check(
-                       k->owner, kemcore_check_ek(device, k->set, k->ek, kemcore_ek_bytes(k->set)));
+  if (!has(k, selection)) return 0;
+  return !asks_for_pair || check_key_pair(k);
 }
 
+static int read_private_parts(key *k, const ossl_param list[]) {
+  return params_read_part(k->owner, list, OSSL_PKEY_PARAM_PRIV_KEY, k->dk, kemcore_dk_bytes(k->set),
+                          &k->has_dk) &&
+         params_read_part(k->owner, list, OSSL_PKEY_PARAM_ML_KEM_SEED, k->seed, sizeof k->seed,
+                          &k->has_seed);
+}
+
+// Only a bare seed needs the device, and another provider's key never comes as one: see checks.c.
+// Beside a bare seed, OpenSSL too ignores a public key.
 static int read_parts(key *k, int selection, const ossl_param list[]) {
-  const size_t ek_bytes = kemcore_ek_bytes(k->set), dk_bytes = kemcore_dk_bytes(k->set);
-  uint8_t given_ek[KEMCORE_MAX_EK_BYTES];
+  const size_t ek_bytes = kemcore_ek_bytes(k->set);
+  uint8_t ek[KEMCORE_MAX_EK_BYTES];
   bool ek_given = false;
 
-  if (!params_read(k->owner, list, OSSL_PKEY_PARAM_PUB_KEY, given_ek, ek_bytes, &ek_given))
-    return 0;
-  if ((selection & PRIVATE) &&
-      !(params_read(k->owner, list, OSSL_PKEY_PARAM_PRIV_KEY, k->dk, dk_bytes, &k->has_dk) &&
-        params_read(k->owner, list, OSSL_PKEY_PARAM_ML_KEM_SEED, k->seed, sizeof k->seed,
-                    &k->has_seed)))
-    return 0;
-  k->unchecked = k->has_dk;
-  if (k->has_seed && !k->has_dk && !expand_seed(k)) return 0;
-  if (!k->has_dk && !ek_given) return provider_fail(k->owner, "no part of a key was given");
+  if (!params_read_part(k->owner, list, OSSL_PKEY_PARAM_PUB_KEY, ek, ek_bytes, &ek_given)) return 0;
+  if ((selection & PRIVATE) && !read_private_parts(k, list)) return 0;
 
-  memcpy(k->ek, k->has_dk ? ek_in_dk(k) : given_ek, ek_bytes);
-  if (ek_given && memcmp(k->ek, given_ek, ek_bytes) != 0)
-    return provider_fail(k->owner, "the public key is not that of the private key");
-  return k->has_ek = true;
+  if (k->has_dk) {
+    if (ek_given && memcmp(ek, ek_in_dk(k), ek_bytes) != 0)
+      return provider_fail(k->owner, "the public key is not that of the private key");
+    return take_ek(k, ek_in_dk(k)) && check_key_pair(k);
+  }
+  if (k->has_seed) return expand_seed(k);
+  if (ek_given) return take_ek(k, ek);
+  return provider_fail(k->owner, "no part of a key was given");
 }
 
-// A key is checked when it is used, and not here: if another provider's key fails to be imported,
-// OpenSSL quietly leaves the operation to that provider. Such a key never comes as a bare seed.
 static int import_key(key *k, int selection, const ossl_param list[]) {
-  if (!k || k->has_ek) return 0;
-  if (!(selection & EITHER) || read_parts(k, selection, list)) return 1;
+  if (!k || k->has_ek || !(selection & EITHER)) return 0;
+  if (read_parts(k, selection, list)) return 1;
   *k = (key){.owner = k->owner, .set = k->set};
   return 0;
 }
@@ -143,13 +130,20 @@ static int export_key(key *k, int selection, int (*take)(const ossl_param[], voi
   return next > list && take(list, argument);
 }
 
+// The AlgorithmIdentifier of id-alg-hkdf-with-sha256, 1.2.840.113549.1.9.16.3.28, in DER.
+static const uint8_t HKDF_SHA256[] = {0x30, 0x0d, 0x06, 0x0b, 0x2a, 0x86, 0x48, 0x86,
+                                      0xf7, 0x0d, 0x01, 0x09, 0x10, 0x03, 0x1c};
+
 static int get_params(key *k, ossl_param list[]) {
   const size_t ek_bytes = kemcore_ek_bytes(k->set), bits = (size_t)k->set;
 
   return params_write_number(list, OSSL_PKEY_PARAM_BITS, bits) &&
          params_write_number(list, OSSL_PKEY_PARAM_SECURITY_BITS, bits / 4) &&
-         params_write_number(list, "security-category", bits / 128 - 3) &&
+         params_write_number(list, OSSL_PKEY_PARAM_SECURITY_CATEGORY, bits / 128 - 3) &&
          params_write_number(list, OSSL_PKEY_PARAM_MAX_SIZE, kemcore_ciphertext_bytes(k->set)) &&
+         params_write_number(list, OSSL_PKEY_PARAM_CMS_RI_TYPE, CMS_RECIPINFO_KEM) &&
+         params_write_bytes(list, OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM, HKDF_SHA256,
+                            sizeof HKDF_SHA256) &&
          (!k->has_ek || params_write_bytes(list, OSSL_PKEY_PARAM_PUB_KEY, k->ek, ek_bytes)) &&
          (!k->has_ek ||
           params_write_bytes(list, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, k->ek, ek_bytes)) &&
@@ -169,23 +163,24 @@ static int set_params(key *k, const ossl_param list[]) {
     return 0;
   if (!given) return 1;
   if (k->has_ek) return provider_fail(k->owner, "a key cannot be changed");
-  memcpy(k->ek, ek, sizeof ek);
-  return k->has_ek = true;
+  return take_ek(k, ek);
 }
 
 // The parts of a key come last, so that they are a list of their own.
 static const ossl_param ALL_PARAMS[] = {
     DESCRIBE(OSSL_PKEY_PARAM_BITS, INTEGER),
     DESCRIBE(OSSL_PKEY_PARAM_SECURITY_BITS, INTEGER),
-    DESCRIBE("security-category", INTEGER),
+    DESCRIBE(OSSL_PKEY_PARAM_SECURITY_CATEGORY, INTEGER),
     DESCRIBE(OSSL_PKEY_PARAM_MAX_SIZE, INTEGER),
+    DESCRIBE(OSSL_PKEY_PARAM_CMS_RI_TYPE, INTEGER),
+    DESCRIBE(OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM, OCTET_STRING),
     DESCRIBE(OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, OCTET_STRING),
     DESCRIBE(OSSL_PKEY_PARAM_PUB_KEY, OCTET_STRING),
     DESCRIBE(OSSL_PKEY_PARAM_PRIV_KEY, OCTET_STRING),
     DESCRIBE(OSSL_PKEY_PARAM_ML_KEM_SEED, OCTET_STRING),
     {0},
 };
-enum { FIRST_PART = 5, SEED_PART = 7 };
+enum { FIRST_PART = 7 };
 
 static const ossl_param *gettable_params(provider *owner) {
   (void)owner;
@@ -223,9 +218,14 @@ static int set_generator_params(generator *g, const ossl_param list[]) {
                      &k->has_seed);
 }
 
+// OpenSSL's `properties` choose whose SHA-3 it uses. The device has its own, so they are ignored.
 static const ossl_param *settable_generator_params(generator *g, provider *owner) {
+  static const ossl_param LIST[] = {DESCRIBE(OSSL_PKEY_PARAM_ML_KEM_SEED, OCTET_STRING),
+                                    DESCRIBE(OSSL_PKEY_PARAM_PROPERTIES, UTF8_STRING),
+                                    {0}};
+
   (void)g, (void)owner;
-  return ALL_PARAMS + SEED_PART;
+  return LIST;
 }
 
 static generator *new_generator(provider *owner, kemcore_set set, int selection,

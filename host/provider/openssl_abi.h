@@ -33,8 +33,10 @@ typedef struct {
 enum {
   OSSL_PARAM_INTEGER = 1,
   OSSL_PARAM_UNSIGNED_INTEGER = 2,
+  OSSL_PARAM_UTF8_STRING = 4,
   OSSL_PARAM_OCTET_STRING = 5,
   OSSL_PARAM_UTF8_PTR = 6,
+  OSSL_PARAM_OCTET_PTR = 7,
 
   OSSL_OP_KEYMGMT = 10,
   OSSL_OP_KEM = 14,
@@ -90,9 +92,16 @@ enum {
 #define OSSL_PKEY_PARAM_BITS "bits"
 #define OSSL_PKEY_PARAM_SECURITY_BITS "security-bits"
 #define OSSL_PKEY_PARAM_MAX_SIZE "max-size"
+#define OSSL_PKEY_PARAM_PROPERTIES "properties"
 #define OSSL_KEM_PARAM_IKME "ikme"
 #define OSSL_PROV_PARAM_NAME "name"
 #define OSSL_PROV_PARAM_VERSION "version"
 #define OSSL_PROV_PARAM_STATUS "status"
+
+// From 3.6.
+#define OSSL_PKEY_PARAM_SECURITY_CATEGORY "security-category"
+#define OSSL_PKEY_PARAM_CMS_RI_TYPE "ri-type"
+#define OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM "kemri-kdf-alg"
+#define CMS_RECIPINFO_KEM 5
 
 #endif

@@ -8,18 +8,33 @@ static ossl_param *find(const ossl_param list[], const char *name) {
   return list && list->key ? (ossl_param *)list : NULL;
 }
 
+// NULL if it holds something else.
+static const void *bytes_of(const ossl_param *p) {
+  if (p->data_type == OSSL_PARAM_OCTET_PTR && p->data) return *(const void **)p->data;
+  return p->data_type == OSSL_PARAM_OCTET_STRING ? p->data : NULL;
+}
+
 int params_read(provider *owner, const ossl_param list[], const char *name, uint8_t *bytes,
                 size_t length, bool *found) {
   const ossl_param *p = find(list, name);
   char why[64];
 
   if (!p) return 1;
-  if (p->data_type != OSSL_PARAM_OCTET_STRING || !p->data || p->data_size != length) {
+  if (!bytes_of(p) || p->data_size != length) {
     snprintf(why, sizeof why, "%s must be %zu bytes", name, length);
     return provider_fail(owner, why);
   }
-  memcpy(bytes, p->data, length);
-  return *found = true;
+  memcpy(bytes, bytes_of(p), length);
+  *found = true;
+  return 1;
+}
+
+int params_read_part(provider *owner, const ossl_param list[], const char *name, uint8_t *bytes,
+                     size_t length, bool *found) {
+  const ossl_param *p = find(list, name);
+  const bool is_empty = p && p->data_size == 0;
+
+  return is_empty || params_read(owner, list, name, bytes, length, found);
 }
 
 // Without `data`, the caller asks only for the size.

@@ -3,7 +3,6 @@
 #ifndef KEMCORE_PROVIDER_H
 #define KEMCORE_PROVIDER_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "kemcore.h"
@@ -26,11 +25,12 @@ typedef struct {
   provider *owner;
   kemcore_set set;
   bool has_ek, has_dk, has_seed;
-  atomic_bool unchecked;  // dk was imported, and has not passed key_check_private
   uint8_t ek[KEMCORE_MAX_EK_BYTES], dk[KEMCORE_MAX_DK_BYTES], seed[KEMCORE_SEED_BYTES];
 } key;
 
-int key_check_private(key *k);
+// Neither uses the provider's device.
+int check_ek(provider *owner, kemcore_set set, const uint8_t *ek);
+int check_key_pair(const key *k);
 
 extern const ossl_dispatch KEYS_512[], KEYS_768[], KEYS_1024[], KEM[];
 
@@ -39,6 +39,10 @@ extern const ossl_dispatch KEYS_512[], KEYS_768[], KEYS_1024[], KEM[];
 // Copies the bytes named, if they are there, and then sets *found. Fails unless there are `length`.
 int params_read(provider *owner, const ossl_param list[], const char *name, uint8_t *bytes,
                 size_t length, bool *found);
+
+// The same for a part of a key to import, where an empty one counts as absent.
+int params_read_part(provider *owner, const ossl_param list[], const char *name, uint8_t *bytes,
+                     size_t length, bool *found);
 
 // Each answers the list's question of that name, if it has one.
 int params_write_bytes(ossl_param list[], const char *name, const void *bytes, size_t length);

@@ -35,10 +35,6 @@ static int passes(int (*check)(EVP_PKEY_CTX *), EVP_PKEY *key) {
   return passed;
 }
 
-static int start_decapsulating(EVP_PKEY_CTX *context) {
-  return EVP_PKEY_decapsulate_init(context, NULL);
-}
-
 // One side is ours, and the other OpenSSL's own.
 static void exchange(EVP_PKEY *public, EVP_PKEY *private, int we_send) {
   EVP_PKEY_CTX *sender =
@@ -85,9 +81,8 @@ static void *work(void *unused) {
     CHECK(!from_part("pub", ek, sizeof ek - 1));
     dk[5] ^= 0x55;
     ek[0] = ek[1] = 0xff;
-    CHECK(!passes(EVP_PKEY_check, from_part("priv", dk, sizeof dk)));
-    CHECK(!passes(start_decapsulating, from_part("priv", dk, sizeof dk)));
-    CHECK(!passes(EVP_PKEY_public_check, from_part("pub", ek, sizeof ek)));
+    CHECK(!from_part("priv", dk, sizeof dk));
+    CHECK(!from_part("pub", ek, sizeof ek));
   }
   for (int i = 0; i < KEYS; i++) EVP_PKEY_free(keys[i]);
   return unused;
