@@ -104,9 +104,13 @@ static const ossl_item *reason_strings(provider *self) {
   return REASONS;
 }
 
+// A query may name a property only once, and the system's may already name `provider`. So our
+// openssl.cnf prefers properties of our own: two, which outweigh a preference for another provider.
+#define PROPERTIES "provider=kemcore,kemcore.offload=yes,kemcore.preferred=yes"
+
 #define ALGORITHM(bits, arc, functions)                                                  \
   {"ML-KEM-" #bits ":MLKEM" #bits ":id-alg-ml-kem-" #bits ":2.16.840.1.101.3.4.4." #arc, \
-   "provider=kemcore", functions, "kemcore ML-KEM-" #bits}
+   PROPERTIES, functions, "kemcore ML-KEM-" #bits}
 
 static const ossl_algorithm *query_operation(provider *self, int operation, int *no_cache) {
   static const ossl_algorithm KEYS[] = {
@@ -122,6 +126,13 @@ static const ossl_algorithm *query_operation(provider *self, int operation, int 
 static void (*offered(const ossl_dispatch *by_core, int id))(void) {
   while (by_core->function_id != 0 && by_core->function_id != id) by_core++;
   return by_core->function;
+}
+
+// OpenSSL skips a provider that it cannot load, but stops at a configuration module that it cannot.
+// This makes the file one of those too.
+KEMCORE_API int OPENSSL_init(const void *module, const void *configuration) {
+  (void)module, (void)configuration;
+  return 1;
 }
 
 KEMCORE_API int OSSL_provider_init(const void *core, const ossl_dispatch *by_core,

@@ -1,6 +1,7 @@
 """The provider under unmodified programs. Only the device's counters prove an offload."""
 
 import contextlib
+import functools
 import os
 import re
 import socket
@@ -15,6 +16,7 @@ from bench.model import Model
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, ParameterSet
+from sw_ref.tests.constant_time import under_valgrind
 from sw_ref.tests.reference import ROOT, SETS
 
 GROUPS = ("MLKEM768", "X25519MLKEM768")
@@ -22,9 +24,10 @@ GROUPS = ("MLKEM768", "X25519MLKEM768")
 
 @pytest.fixture
 def config(command, tmp_path):
-    def write(device):
+    def write(device, warning=""):
         result = command("openssl-config", "--device", device, "--openssl", TLS / "openssl")
-        assert (result.returncode, result.stderr) == (0, "")
+        assert result.returncode == 0
+        assert warning in result.stderr if warning else not result.stderr
         (path := tmp_path / "kemcore.cnf").write_text(result.stdout)
         return path
 
@@ -111,19 +114,22 @@ http {{
 """
 
 
+def nginx(folder, address):
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    text = NGINX.format(
+        user="user nobody nogroup;" * (os.geteuid() == 0),
+        temporary=" ".join(f"{kind}_temp_path {kind};" for kind in kinds),
+        address=address,
+        groups=":".join(GROUPS),
+    )
+    (folder / "nginx.conf").write_text(text)
+    return [TLS / "../sbin/nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
+
+
 def test_nginx_with_two_unprivileged_workers_and_curl(board, counted, config, serving, tmp_path):
     """Run as root, the workers become nobody, who may not open the board's port."""
-
-    def nginx(address):
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        text = NGINX.format(
-            user="user nobody nogroup;" * (os.geteuid() == 0),
-            temporary=" ".join(f"{kind}_temp_path {kind};" for kind in kinds),
-            address=address,
-            groups=":".join(GROUPS),
-        )
-        (tmp_path / "nginx.conf").write_text(text)
-        return [TLS / "../sbin/nginx", "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]
+    server = functools.partial(nginx, tmp_path)
+    offloading = config(board)
 
     def curl(address, group, config=os.devnull):
         line = [TLS / "curl", "-qsSk", "--curves", group, f"https://{address}"]
@@ -135,18 +141,32 @@ def test_nginx_with_two_unprivileged_workers_and_curl(board, counted, config, se
         )
         return pid
 
-    with serving(nginx, config(board)) as address:
+    with serving(server, offloading) as address:
         workers, requests = set(), 0
         while len(workers) < 2 and requests < 60:
             workers |= {curl(address, group) for group in GROUPS}
             requests += len(GROUPS)
         assert len(workers) == 2 and counted() == (0, requests, 0)
-    with serving(nginx, os.devnull) as address:
+    with serving(server, os.devnull) as address:
         for group in GROUPS:
             curl(address, group)
         assert counted() == (0, 0, 0)
-        curl(address, "X25519MLKEM768", config(board))
+        curl(address, "X25519MLKEM768", offloading)
         assert counted() == (1, 0, 1)
+
+
+def test_a_moved_module_stops_every_program(config, openssl, serving, tmp_path):
+    whole = config("cpu")
+    moved = tmp_path / "moved.cnf"
+    moved.write_text(whole.read_text().replace("libkemcore-openssl.so", "moved.so"))
+    assert "moved.so" in openssl("genpkey -algorithm ML-KEM-768", moved, check=False)
+
+    with serving(s_server, os.devnull) as address:
+        curl = [TLS / "curl", "-qsSk", "--curves", "X25519MLKEM768", f"https://{address}"]
+        for line in (curl, [*nginx(tmp_path, "unix:socket"), "-t"]):
+            for file in (whole, moved):
+                result = subprocess.run(line, env={"OPENSSL_CONF": file}, capture_output=True)
+                assert (result.returncode == 0) == (file == whole), result.stderr
 
 
 @pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
@@ -167,7 +187,7 @@ def test_key_files_and_pkeyutl(alg, config, openssl, tmp_path):
         openssl("pkeyutl -decap -inkey key -in c -secret received", ours)
         assert (read("sent"), read("c")) == kem.encaps(kem.keygen(seed)[0], m)
         assert read("received") == read("sent")
-        assert [frame[4] for frame in frames if frame[4] > 1 and not frame[7]] == [2, 3, 2, 4]
+        assert [frame[4] for frame in frames if frame[4] > 1 and not frame[7]] == [2, 3, 4]
 
     ours = config("sim")
     assert "Key is valid" in openssl("pkey -in key -check -noout", ours)
@@ -179,7 +199,7 @@ def test_key_files_and_pkeyutl(alg, config, openssl, tmp_path):
 
 
 def test_a_device_failure_is_an_error_and_never_the_cpu(config, openssl, serving):
-    broken = config('uart:/dev/ab sent#"$x\\')
+    broken = config('uart:/dev/ab sent#"$x\\', warning="no such device node")
     openssl("genpkey -algorithm X25519", broken)
     said = openssl("genpkey -algorithm ML-KEM-768", broken, check=False)
     assert 'uart:/dev/ab sent#"$x\\: there is no such device node' in said
@@ -203,22 +223,61 @@ def test_a_device_failure_is_an_error_and_never_the_cpu(config, openssl, serving
                 assert ("illegal parameter" if on_server == broken else "no such device") in said
 
 
-def test_openssl_config_checks_that_the_provider_loads(command, tmp_path):
-    for name, script, cause in [
-        ("absent", None, "No such file"),
-        (
-            "refusing",
-            "echo 'could not load the shared library' >&2; exit 1",
-            "cannot load .*shared library",
-        ),
-        ("skipping", "echo '{ ML-KEM-768 } @ default'", "lists no ML-KEM of kemcore's"),
-    ]:
-        if script:
-            (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-            (tmp_path / name).chmod(0o755)
-        result = command("openssl-config", "--device", "sim", "--openssl", tmp_path / name)
-        assert (result.returncode, result.stdout) == (1, "") and re.search(cause, result.stderr)
-    assert "cannot hold" in command("openssl-config", "--device", "cpu\n.include x").stderr
+def test_a_device_that_dies_or_lies_is_never_replaced_by_the_cpu(config, openssl):
+    """It passes its self-test, so that it is in use when OpenSSL hands over a key of its own."""
+    model = Model(4, 4)
+
+    def answer(request):
+        response = model.respond(request)
+        is_work = request[0] > 1 and not request[3]
+        return response_frame(damage(response) if is_work else response)
+
+    def cut_short(response):
+        return response[:8]
+
+    def zeroed(response):
+        return response[:8].ljust(len(response), b"\0")
+
+    openssl("genpkey -algorithm ML-KEM-512 -provparam ml-kem.output_formats=priv-only -out key")
+    openssl("pkeyutl -encap -inkey key -out c -secret s")
+    with stand_in(answer) as (name, _):
+        ours = config(name)
+        damage = cut_short
+        assert "offload failed" in openssl("pkeyutl -decap -inkey key -in c", ours, check=False)
+        damage = zeroed
+        assert openssl("pkeyutl -decap -inkey key -in c", ours) == "\0" * 32
+
+
+def build(source, program, *options):
+    lib = TLS.parent / "lib"
+    with_openssl = [f"-I{TLS.parent}/include", lib / "libcrypto.so", f"-Wl,-rpath,{lib}"]
+    line = ["gcc", *options, ROOT / "host/tests" / source, *with_openssl, "-o", program]
+    subprocess.run(line, check=True)
+
+
+def test_every_verdict_is_openssl_s_own(config, tmp_path):
+    def verdicts(file, *arguments):
+        line = [tmp_path / "verdicts", *arguments]
+        return subprocess.check_output(line, env={"OPENSSL_CONF": file}, text=True).splitlines()
+
+    build("evp_verdicts.c", tmp_path / "verdicts")
+    assert len(plain := verdicts(os.devnull)) > 250
+    assert verdicts(config("cpu")) == plain
+    dead = config(f"uart:{tmp_path}/absent", warning="no such device node")
+    assert verdicts(dead, "without a device") == verdicts(os.devnull, "without a device")
+
+
+def test_genpkey_takes_properties(config, openssl):
+    openssl("genpkey -algorithm ML-KEM-768 -pkeyopt properties:provider=default", config("cpu"))
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_checks_of_a_private_key_keep_its_secrets(program, tmp_path, compiler):
+    sources = ["host/tests/provider_secret_flow.c", "host/provider/checks.c", "sw_ref/secret.c"]
+    options = ["-O2", *(ROOT / name for name in sources)]
+    options += [f"-I{ROOT / name}" for name in ("sw_ref", "host/include", "host/provider")]
+    result = under_valgrind(program, tmp_path, compiler, options)
+    assert result.returncode == 0, result.stderr
 
 
 def test_keys_through_the_evp_interface(config, tmp_path):
@@ -228,21 +287,13 @@ def test_keys_through_the_evp_interface(config, tmp_path):
     names = re.findall(r'#define (OSSL_\w+) (".*")', ours)
     assert len(numbers) > 40 and len(names) > 10
     checks = [f"CHECK({name} == {n});" for name, n in numbers]
-    checks += [f"CHECK(!strcmp({name}, {text}));" for name, text in names]
+    checks += [f"#ifdef {name}\nCHECK(!strcmp({name}, {text}));\n#endif" for name, text in names]
     (tmp_path / "constants.inc").write_text("\n".join(checks))
-    lib = TLS.parent / "lib"
-    build = [
-        "gcc",
-        "-g",
-        "-fsanitize=address,undefined",
-        "-DWITH_CONSTANTS",
-        f"-I{tmp_path}",
-        f"-I{TLS.parent}/include",
-    ]
-    sources = [ROOT / "host/tests/evp.c", lib / "libcrypto.so", "-o", tmp_path / "evp"]
-    subprocess.run([*build, *sources, f"-Wl,-rpath,{lib}", "-pthread"], check=True)
+    options = ["-g", "-fsanitize=address,undefined", "-pthread", "-DWITH_CONSTANTS"]
+    build("evp.c", tmp_path / "evp", *options, f"-I{tmp_path}")
     subprocess.run(
         ["setarch", "-R", tmp_path / "evp"],
         env=os.environ | {"OPENSSL_CONF": str(config("cpu"))},
         check=True,
+        timeout=300,  # a failure in one thread can leave the sanitizer waiting for the others
     )

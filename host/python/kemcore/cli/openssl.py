@@ -1,14 +1,22 @@
 """The subcommand that sets OpenSSL up."""
 
 import argparse
+import os
+import sys
 
-from kemcore import openssl_config
+from kemcore import openssl_setup
 from kemcore.cli.common import AddCommand, device_name, say
+from kemcore.errors import KemcoreError
 
 
 def _openssl_config(arguments: argparse.Namespace) -> None:
     """print the openssl.cnf that offloads OpenSSL's ML-KEM to the device"""
-    print(openssl_config.checked_config(device_name(arguments), arguments.openssl, say), end="")
+    device = device_name(arguments)
+    if not sys.stdout:
+        raise KemcoreError("standard output is closed")
+    output = os.fstat(sys.stdout.fileno())
+    config = openssl_setup.checked_config(device, arguments.openssl, output, say)
+    sys.stdout.buffer.write(os.fsencode(config))
 
 
 def add_all(add: AddCommand) -> None:
