@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "provider.h"
+#include "scrub.h"
 #include "secret.h"
 
 enum { Q = 3329, RHO_BYTES = 32 };
@@ -25,6 +26,7 @@ static bool is_reduced(const uint8_t *vector, size_t length) {
     borrows |= Q - 1 - odd;
   }
   bool reduced = borrows >> 31 == 0;
+  scrub_registers();
   SECRET_DECLASSIFY(&reduced, sizeof reduced);
   return reduced;
 }
@@ -32,6 +34,7 @@ static bool is_reduced(const uint8_t *vector, size_t length) {
 static bool are_equal(const uint8_t *a, const uint8_t *b, size_t length) {
   uint8_t differ = secret_differ(a, b, length);
 
+  scrub_registers();
   SECRET_DECLASSIFY(&differ, sizeof differ);
   return !differ;
 }

@@ -4,6 +4,7 @@
 #include <sys/random.h>
 
 #include "provider.h"
+#include "scrub.h"
 #include "secret.h"
 
 enum { PRIVATE = OSSL_KEYMGMT_SELECT_PRIVATE_KEY, EITHER = OSSL_KEYMGMT_SELECT_KEYPAIR };
@@ -32,6 +33,7 @@ static key *duplicate(const key *k, int selection) {
     copy->has_seed = k->has_seed;
     memcpy(copy->dk, k->dk, sizeof k->dk);
     memcpy(copy->seed, k->seed, sizeof k->seed);
+    scrub_registers();
   }
   return copy;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "provider.h"
+#include "scrub.h"
 
 static ossl_param *find(const ossl_param list[], const char *name) {
   while (list && list->key && strcmp(list->key, name) != 0) list++;
@@ -25,6 +26,7 @@ int params_read(provider *owner, const ossl_param list[], const char *name, uint
     return provider_fail(owner, why);
   }
   memcpy(bytes, bytes_of(p), length);
+  scrub_registers();
   *found = true;
   return 1;
 }
@@ -41,6 +43,7 @@ int params_read_part(provider *owner, const ossl_param list[], const char *name,
 static int answer(ossl_param *p, const void *bytes, size_t length) {
   p->return_size = length;
   if (p->data && p->data_size >= length) memcpy(p->data, bytes, length);
+  scrub_registers();
   return !p->data || p->data_size >= length;
 }
 

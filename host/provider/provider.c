@@ -15,7 +15,6 @@ struct provider {
   void (*set_error)(const void *core, uint32_t reason, const char *format, va_list arguments);
   char *device_name;  // NULL for $KEMCORE_DEVICE
   kemcore_device *device;
-  bool tried_before_fork;
   provider *next;
 };
 
@@ -23,14 +22,16 @@ struct provider {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static provider *providers;
 
+static kemcore_status open_if_closed(provider *self) {
+  return self->device ? KEMCORE_OK : kemcore_open_deferred(&self->device, self->device_name);
+}
+
 // A server such as nginx starts as root, and its workers then give up the right to open the device.
-// If this fails, their own attempt will say why.
+// Nothing is sent, so a board that is down now serves them once it is up. If this fails, their own
+// attempt will say why.
 static void before_fork(void) {
   pthread_mutex_lock(&mutex);
-  for (provider *p = providers; p && geteuid() == 0; p = p->next) {
-    if (!p->device && !p->tried_before_fork)
-      p->tried_before_fork = kemcore_open(&p->device, p->device_name) != KEMCORE_OK;
-  }
+  for (provider *p = providers; p && geteuid() == 0; p = p->next) open_if_closed(p);
 }
 
 static void after_fork(void) { pthread_mutex_unlock(&mutex); }
@@ -61,8 +62,7 @@ int provider_check(provider *self, kemcore_status status) {
 // Not when it loads: OpenSSL skips a provider that fails then, and runs on the CPU without a word.
 kemcore_device *provider_device(provider *self) {
   pthread_mutex_lock(&mutex);
-  const kemcore_status status =
-      self->device ? KEMCORE_OK : kemcore_open(&self->device, self->device_name);
+  const kemcore_status status = open_if_closed(self);
   kemcore_device *device = self->device;
   pthread_mutex_unlock(&mutex);
   return provider_check(self, status) ? device : NULL;

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import signal
 import socket
 import subprocess
 import time
@@ -11,11 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from bench.frames import response_frame
+from bench.frames import request_frame, response_frame
 from bench.model import Model
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, ParameterSet
+from kemcore.device import pairing_path
 from sw_ref.tests.constant_time import under_valgrind
 from sw_ref.tests.reference import ROOT, SETS
 
@@ -155,6 +157,45 @@ def test_nginx_with_two_unprivileged_workers_and_curl(board, counted, config, se
         assert counted() == (1, 0, 1)
 
 
+def test_nginx_that_started_before_its_board_follows_a_new_pairing_after_a_reload(
+    paired, command, config, serving, tmp_path
+):
+    uart, udp = paired
+    offloading = config(udp)
+    (pairing := Path(pairing_path(udp.removeprefix("udp:")))).write_text(
+        re.sub(r"key \w+", "key " + "0" * 32, pairing.read_text())
+    )
+
+    def workers(master):
+        return set(Path(f"/proc/{master}/task/{master}/children").read_text().split())
+
+    with serving(functools.partial(nginx, tmp_path), offloading) as address:
+        assert command("pair", "--device", uart, "--address", udp).returncode == 0
+        master = int((tmp_path / "nginx.pid").read_text())
+        old = workers(master)
+        os.kill(master, signal.SIGHUP)
+        while workers(master) & old:
+            time.sleep(0.05)
+        line = [TLS / "curl", "-qsSk", "--curves", "MLKEM768", f"https://{address}"]
+        subprocess.run(line, env={"OPENSSL_CONF": os.devnull}, check=True)
+    with Device(udp) as device:
+        assert device.info().encapsulations >= 1
+
+
+def test_with_standard_output_closed_the_key_does_not_go_to_the_board(config):
+    model = Model(4, 4)
+    with stand_in(lambda request: response_frame(model.respond(request))) as (name, frames):
+        line = ["sh", "-c", '"$0" genpkey -algorithm ML-KEM-1024 >&-', TLS / "openssl"]
+        subprocess.run(line, env={"OPENSSL_CONF": config(name)}, capture_output=True)
+        Device(name).close()  # the stand-in has then read all that came before
+    assert all(frame == request_frame(frame[4:-4]) for frame in frames)
+
+
+def test_no_secret_stays_in_a_register(config, tmp_path):
+    build("provider_registers.c", tmp_path / "registers")
+    subprocess.run([tmp_path / "registers"], env={"OPENSSL_CONF": config("cpu")}, check=True)
+
+
 def test_a_moved_module_stops_every_program(config, openssl, serving, tmp_path):
     whole = config("cpu")
     moved = tmp_path / "moved.cnf"
@@ -274,8 +315,10 @@ def test_genpkey_takes_properties(config, openssl):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_checks_of_a_private_key_keep_its_secrets(program, tmp_path, compiler):
     sources = ["host/tests/provider_secret_flow.c", "host/provider/checks.c", "sw_ref/secret.c"]
+    sources.append("host/lib/linux/scrub.c")
     options = ["-O2", *(ROOT / name for name in sources)]
-    options += [f"-I{ROOT / name}" for name in ("sw_ref", "host/include", "host/provider")]
+    folders = ("sw_ref", "host/include", "host/provider", "host/lib/linux")
+    options += [f"-I{ROOT / name}" for name in folders]
     result = under_valgrind(program, tmp_path, compiler, options)
     assert result.returncode == 0, result.stderr
 
