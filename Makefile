@@ -18,7 +18,7 @@ include host/host.mk
 include sim/models.mk
 include tools/fuzz.mk
 
-.PHONY: all host install libraries peers bench bench-check demo test test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream flash netlist profile clean help
+.PHONY: all host install libraries peers bench bench-check demo test test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
 
 all: check-sim host $(SIMULATORS) ## build the library, the simulators and build/bin/kemcore
 
@@ -75,6 +75,10 @@ area: $(YOSYS) $(TOOLS)/pip-route ## print each unit's area on ECP5 and 7-series
 
 bitstream: $(YOSYS) $(TOOLS)/pip-route ## build a board's bitstream and report: make bitstream BOARD=ulx3s
 	@$(FLOW) bitstream '$(BOARD)'
+
+REROUTING := $(filter-out 0,$(REROUTE))
+reports: $(if $(REROUTING),$(YOSYS) $(TOOLS)/pip-route) ## check that each board's report is of these sources [REROUTE=1 routes the stale ones]
+	@$(FLOW) reports $(if $(REROUTING),--reroute)
 
 flash: ## load a board until power-off: make flash BOARD=ulx3s [PERSIST=1] [LOADER=name]
 	@$(FLOW) flash '$(BOARD)' --loader='$(LOADER)' $(if $(filter-out 0,$(PERSIST)),--persist)

@@ -1,11 +1,11 @@
-"""`make area`, `make bitstream` and `make flash`."""
+"""`make area`, `make bitstream`, `make reports` and `make flash`."""
 
 import argparse
 import json
 import subprocess
 import sys
 
-from boards.flow import bitstream
+from boards.flow import bitstream, reports
 from boards.flow.area import print_area
 from boards.flow.board import BOARDS, Board
 from boards.flow.yosys import CONFIGS, FlowError
@@ -16,6 +16,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("area").add_argument("configs", nargs="+", choices=CONFIGS)
     commands.add_parser("facts")
+    commands.add_parser("reports").add_argument("--reroute", action="store_true")
     commands.add_parser("bitstream").add_argument("board")
     flash = commands.add_parser("flash")
     flash.add_argument("board")
@@ -30,7 +31,10 @@ def main() -> int:
         if arguments.command == "area":
             return 0 if all(list(map(print_area, arguments.configs))) else 1
         if arguments.command == "facts":
-            print(json.dumps(bitstream.build_facts(), indent=2))
+            print(json.dumps(reports.build_facts(), indent=2))
+            return 0
+        if arguments.command == "reports":
+            reports.check(arguments.reroute)
             return 0
         if arguments.board not in BOARDS:
             raise FlowError(f"give BOARD= one of {', '.join(BOARDS)}")

@@ -79,20 +79,6 @@ def build(board: Board) -> None:
     print(text, end="")
 
 
-def build_facts() -> dict[str, object]:
-    """For the benchmark: the commit, and each report with whether it still matches its sources."""
-    reports = {}
-    for path in sorted(ROOT.glob("boards/*/report.json")):
-        board, report = Board.named(path.parent.name), json.loads(path.read_text())
-        reports[board.name] = report | {
-            "stale": report["sources_sha256"] != sources_sha256(board),
-            "ethernet": board.ethernet,
-        }
-    describe = "test -e .git && git describe --always --dirty"
-    commit = subprocess.run(describe, shell=True, cwd=ROOT, capture_output=True, text=True).stdout
-    return {"commit": commit.strip() or "unknown", "boards": reports}
-
-
 def require_built(board: Board) -> None:
     stamp = board.build / "sources.sha256"
     if not stamp.exists() or stamp.read_text() != sources_sha256(board):

@@ -1,7 +1,6 @@
 """The boards' folders and the flow around the tools. Routing itself is `make bitstream`."""
 
 import dataclasses
-import json
 import os
 import re
 import shutil
@@ -13,21 +12,6 @@ import pytest
 from boards.flow import bitstream, nextpnr, vivado
 from boards.flow.board import BOARDS, Board
 from boards.flow.yosys import ROOT, RTL, Area, FlowError
-
-ECP5_BOARDS = {"ulx3s": 100, "ulx3s-25f": 75, "ecpix5": 140}
-
-
-@pytest.mark.parametrize(("name", "clock_mhz"), ECP5_BOARDS.items())
-def test_the_report_is_of_these_sources_and_in_the_docs(name, clock_mhz):
-    board = Board.named(name)
-    report = json.loads(board.file("report.json").read_text())
-    assert report["sources_sha256"] == bitstream.sources_sha256(board), (
-        f"make bitstream BOARD={name}"
-    )
-    assert report["fmax_mhz"] >= report["clock_mhz"] == clock_mhz
-    figures = (report[key] for key in ("luts", "ffs", "dsps", "brams"))
-    row = f"{report['fmax_mhz']} MHz | " + " | ".join(f"{n:,}" for n in figures)
-    assert f"{row} | {report['sck_to_miso_ns']} ns" in (ROOT / "docs/performance.md").read_text()
 
 
 def test_the_digest_follows_every_setting():
