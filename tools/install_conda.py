@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
@@ -25,3 +26,5 @@ if __name__ == "__main__":
     parser.add_argument("--lean", action="store_true")
     arguments = parser.parse_args()
     asyncio.run(main(arguments.folder.resolve(), arguments.specs, arguments.lean))
+    # On a busy machine, rattler's threads can crash a Python that is shutting down.
+    os._exit(0)
