@@ -1,28 +1,33 @@
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
+include tools/settings.mk
 include tools/tools.mk
 
-CFLAGS ?= -O2
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow
-INCLUDES := $(addprefix -I$(CURDIR)/,sw_ref host/include host/lib host/lib/linux sim/device)
-C_OPTIONS := -std=c11 -D_DEFAULT_SOURCE $(WARNINGS) $(INCLUDES)
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+INCLUDE_FOLDERS := sw_ref host/include host/lib host/lib/linux sim/device
+INCLUDES := $(addprefix -I,$(INCLUDE_FOLDERS))
+C_DIALECT := -std=c11 -D_DEFAULT_SOURCE -include host/large_types.h
+C_OPTIONS := $(C_DIALECT) $(WARNINGS) $(INCLUDES)
+# The user's flags come after our headers, and before what we depend on. Link-time optimisation
+# would keep objcopy from hiding the static library's inner names.
+COMPILE_C = $(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_DIALECT) -fno-lto
 
 RTL_LISTS := $(patsubst %,rtl/%.f,kemcore links serial ethernet axil)
 RTL := $(RTL_LISTS) $(addprefix rtl/,$(shell cat $(RTL_LISTS)))
 CONFIGS := $(basename $(notdir $(wildcard rtl/configs/*.f)))
 REFERENCE := $(wildcard sw_ref/*.c)
-HEADERS := $(wildcard sw_ref/*.h host/include/*.h host/lib/*.h host/lib/linux/*.h host/provider/*.h sim/device/*.h)
+HEADERS := $(wildcard sw_ref/*.h host/*.h host/include/*.h host/lib/*.h host/lib/linux/*.h host/provider/*.h sim/device/*.h)
 
 include host/host.mk
 include sim/models.mk
 include tools/fuzz.mk
+include tools/paths.mk
 
-.PHONY: all host install libraries peers bench bench-check demo test test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
+.PHONY: all host install uninstall libraries peers bench bench-check demo test test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
 
-all: check-sim host $(SIMULATORS) ## build the library, the simulators and build/bin/kemcore
+all: check-sim host $(SIMULATORS) $(MATPLOTLIB) ## build the library, the simulators and build/bin/kemcore
 
-host: check-host build/bin/kemcore build/lib/libkemcore.a ## the same without the simulators: needs no FPGA tool
+host: check-host build/bin/kemcore build/lib/libkemcore.a $(CHARTS_IF_ASKED) ## the same without the simulators and the charts: needs no FPGA tool [CHARTS=1]
 
 demo: check-sim build/lib/libkemcore-sim-fast.so build/bin/demo ## run key exchanges on the simulated core, and print the figures
 	@build/bin/demo
@@ -64,11 +69,9 @@ overhead: check-host build/bin/overhead ## measure the library's own time for an
 
 wave: $(TEST_NEEDS) ## run one bench and write its waveform: make wave BENCH=ntt [CASE=regex]
 	@$(CHECK) libpython
-	@PYTHONPATH=.:sim $(VENV)/python -m bench.wave '$(BENCH)' '$(CASE)' $(CONFIG)
+	@PYTHONPATH=.:sim $(VENV)/python -m bench.wave '$(BENCH)' $(call quoted,$(value CASE)) $(CONFIG)
 
-CONFIG ?= fast
-
-FLOW = PATH="$(abspath $(VENV)):$$PATH" python3 -m boards.flow
+FLOW = PATH="$$PWD/$(VENV):$$PATH" $(PYTHON) -m boards.flow
 
 area: $(YOSYS) $(TOOLS)/pip-route ## print each unit's area on ECP5 and 7-series [CONFIG=compact]
 	@$(FLOW) area $(CONFIG)
@@ -76,23 +79,23 @@ area: $(YOSYS) $(TOOLS)/pip-route ## print each unit's area on ECP5 and 7-series
 bitstream: $(YOSYS) $(TOOLS)/pip-route ## build a board's bitstream and report: make bitstream BOARD=ulx3s
 	@$(FLOW) bitstream '$(BOARD)'
 
-REROUTING := $(filter-out 0,$(REROUTE))
+REROUTING := $(call enabled,$(REROUTE))
 reports: $(if $(REROUTING),$(YOSYS) $(TOOLS)/pip-route) ## check that each board's report is of these sources [REROUTE=1 routes the stale ones]
 	@$(FLOW) reports $(if $(REROUTING),--reroute)
 
 flash: ## load a board until power-off: make flash BOARD=ulx3s [PERSIST=1] [LOADER=name]
-	@$(FLOW) flash '$(BOARD)' --loader='$(LOADER)' $(if $(filter-out 0,$(PERSIST)),--persist)
+	@$(FLOW) flash '$(BOARD)' --loader='$(LOADER)' $(if $(call enabled,$(PERSIST)),--persist)
 
 netlist: test-models build/lib/libnetlist.so ## run the self-test on the netlist of ulx3s-25f
 	@PYTHONPATH=.:sim:build/lib/kemcore $(VENV)/python -m netlist.check
 
 profile: $(TEST_NEEDS) ## draw what each unit does in each cycle [SET=768 CONFIG=compact]
 	@$(CHECK) libpython
-	@PYTHONPATH=.:sim:build/lib/kemcore $(VENV)/python -m timeline $(CONFIG) $(SET)
+	@PYTHONPATH=.:sim:build/lib/kemcore:build/lib/kemcore-charts $(VENV)/python -m timeline $(CONFIG) $(SET)
 
 C_FILES = $(shell find sw_ref host sim -name '*.c' -o -name '*.h' -o -name '*.cpp')
 SV_FILES = $(shell find rtl sim boards -name '*.sv' -o -name '*.v')
-LINT_RTL := verilator --lint-only -Wall --quiet -F rtl/kemcore.f -F rtl/links.f
+LINT_RTL := $(RUN_VERILATOR) --lint-only -Wall --quiet -F rtl/kemcore.f -F rtl/links.f
 VERIBLE = $(VENV)/verible-verilog-format --inplace --failsafe_success=false 
 
 lint: all hls-lint build/bin/noisy-bytes build/lib/libkemcore-sim-axil.so $(TLS) $(TOOLS)/pip-lint $(TOOLS)/pip-test ## check all code with linters, formatters and compilers
@@ -101,7 +104,7 @@ lint: all hls-lint build/bin/noisy-bytes build/lib/libkemcore-sim-axil.so $(TLS)
 	$(VENV)/mypy
 	@$(VENV)/clang-format --dry-run --Werror $(C_FILES) $(HLS_FILES)
 	@$(CC) $(C_OPTIONS) -Ihost/examples/mcu -Ihost/fuzz -Ihost/provider -isystem $(TOOLS)/tls/include -Werror -fsyntax-only $(filter %.c,$(C_FILES))
-	verilator --cc --quiet -F rtl/kemcore.f --top-module kemcore_reduce --Mdir build/sim/reduce
+	$(RUN_VERILATOR) --cc --quiet -F rtl/kemcore.f --top-module kemcore_reduce --Mdir build/sim/reduce
 	$(LINT_RTL:--lint-only=--cc) -F rtl/serial.f -F rtl/ethernet.f sim/fuzz/*.sv -Wno-UNUSEDPARAM --top-module kemcore_fuzzed_links --prefix Vlinks --Mdir build/sim/links
 	$(CXX) -std=c++17 $(WARNINGS) -Werror -fsyntax-only -DCLOCKS_PER_BIT=4 -DAT_PINS $(INCLUDES) -Ihost/fuzz \
 	  $(addprefix -isystem build/sim/,libkemcore-sim-fast libkemcore-sim-axil libkemcore-sim-board links reduce) \
@@ -130,4 +133,4 @@ help: ## list these targets
 # The reference with its inner functions exported, for the benches.
 build/lib/libsw_ref.so: $(REFERENCE) $(HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(C_OPTIONS) $(CFLAGS) -shared -fPIC $(REFERENCE) -o $@
+	$(COMPILE_C) $(LDFLAGS) -shared -fPIC $(REFERENCE) -o $@

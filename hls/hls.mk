@@ -18,7 +18,7 @@ hls: check-sim host build/lib/libkemcore-sim-fast.so build/lib/libsw_ref.so $(TO
 	KEMCORE_HLS_FULL=1 $(VENV)/pytest -n $(JOBS) hls $(ARGS)
 
 hls-synth: ## run Vitis or Vivado HLS, and print its estimates [TOP=name PART=name CLOCK_MHZ=n STEPS=list]
-	@python3 hls/synth.py build/hls/synth --top='$(TOP)' --part='$(PART)' --clock-mhz='$(CLOCK_MHZ)' --steps='$(STEPS)'
+	@$(PYTHON) hls/synth.py build/hls/synth --top='$(TOP)' --part='$(PART)' --clock-mhz='$(CLOCK_MHZ)' --steps='$(STEPS)'
 
 # Each file alone, as AMD's tools will take it.
 hls-lint: $(HLS_HEADERS)
@@ -26,6 +26,7 @@ hls-lint: $(HLS_HEADERS)
 
 # Only the design needs to be quick, which takes deep inlining of AMD's headers. That in turn gives
 # false reports of uninitialised values. It is linked first, so that its inline functions are kept.
+HLS_OPTIMISE :=
 HLS_OBJECT := build/objects/hls/csim/design.o
 $(HLS_OBJECT): $(HLS_DESIGN)
 $(HLS_OBJECT): HLS_OPTIMISE := -O2 --param=early-inlining-insns=200 -Wno-uninitialized -Wno-maybe-uninitialized

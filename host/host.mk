@@ -1,7 +1,8 @@
 # The library, the provider and the command. build/ is laid out as they are installed.
 
 LIBRARY := $(wildcard host/lib/*.c host/lib/linux/*.c)
-PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c
+PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c $(wildcard host/lib/linux/scrub.c)
+EXAMPLES := $(patsubst host/examples/%.c,build/bin/%,$(wildcard host/examples/*.c))
 PACKAGE := $(patsubst host/python/%,build/lib/kemcore/%,$(shell find host/python/kemcore -name '*.py' -o -name py.typed))
 VERSION := $(shell sed -n 's/.*define KEMCORE_VERSION "\(.*\)"/\1/p' host/include/kemcore.h)
 SONAME := libkemcore.so.0
@@ -14,7 +15,7 @@ SHIPPED := $(if $(filter 0,$(KEMCORE_SIM)),,$(SIMULATORS))
 
 build/objects/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
-	@$(CC) $(C_OPTIONS) $(CFLAGS) -fPIC -fvisibility=hidden -c $< -o $@
+	@$(COMPILE_C) -fPIC -fvisibility=hidden -c $< -o $@
 
 OBJECTS := $(patsubst %.c,build/objects/%.o,$(LIBRARY) $(REFERENCE))
 # Binding symbols late would spill registers, and the secrets in them, onto the stack.
@@ -24,27 +25,27 @@ SHARED := -shared -Wl,-z,now,-z,nodelete -pthread
 build/lib/$(SONAME): $(OBJECTS)
 	@mkdir -p $(@D)
 	@echo "Linking $(@F)"
-	@$(CC) $(CFLAGS) $(SHARED) $^ -o $@ -Wl,-soname,$(@F) -ldl $(LDFLAGS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) $^ -o $@ -Wl,-soname,$(@F) -ldl
 	@ln -sf $(@F) build/lib/libkemcore.so
 
 build/lib/libkemcore-openssl.so: $(PROVIDER:%.c=build/objects/%.o) build/lib/$(SONAME)
 	@echo "Linking $(@F)"
-	@$(CC) $(CFLAGS) $(SHARED) $^ -o $@ -Wl,-rpath,'$$ORIGIN' $(LDFLAGS)
+	@$(CC) $(CFLAGS) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $(SHARED) $^ -o $@
 
 build/lib/libkemcore-bench.so: build/objects/host/bench/timer.o
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) -shared $^ -o $@ $(LDFLAGS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
 
 # Made anew each time, since it depends on every source and on git.
 .PHONY: build/lib/kemcore-build.json
 build/lib/kemcore-build.json:
 	@mkdir -p $(@D)
-	@python3 -m boards.flow facts >$@.$$$$ && mv $@.$$$$ $@
+	@$(PYTHON) -m boards.flow facts >$@.$$$$ && mv $@.$$$$ $@
 
 # One object with only the header's names left global, so that none can clash with a program's.
 build/lib/libkemcore.a: $(OBJECTS)
 	@mkdir -p $(@D) && rm -f $@
-	@$(CC) -r -nostdlib $^ -o build/objects/kemcore.o
+	@$(CC) $(CFLAGS) -fno-lto -r -nostdlib $^ -o build/objects/kemcore.o
 	@$(shell $(CC) -print-prog-name=objcopy) --localize-hidden build/objects/kemcore.o
 	@$(AR) rcs $@ build/objects/kemcore.o
 
@@ -52,19 +53,33 @@ build/lib/kemcore/%: host/python/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-# The command's dependencies go beside it, so that it runs on the system's Python.
-build/lib/kemcore/dependencies: tools/tools.mk | $(VENV)/pip
-	$(VENV)/pip install --quiet --disable-pip-version-check --upgrade --target $(@D) $(PIP_command)
+# The command's dependencies go beside it, so that it needs no environment. They are pure Python.
+build/lib/kemcore/dependencies: tools/tools.mk $(VENV)/pip
+	@mkdir -p $(@D)
+	@find $(@D) -mindepth 1 -maxdepth 1 ! -name kemcore -exec rm -rf {} +
+	$(PIP_INSTALL) --target $(@D) $(PIP_command)
+	@rm -rf $(@D)/bin
 	@touch $@
 
-build/bin/kemcore: host/python/launcher.py $(PACKAGE) build/lib/kemcore/dependencies | $(HOST_LIBRARIES)
+# Only the benchmark's charts need matplotlib, which is over ten times as large as all the rest.
+MATPLOTLIB := build/lib/kemcore-charts/python-tag
+CHARTS_IF_ASKED := $(if $(call enabled,$(CHARTS)),$(MATPLOTLIB))
+$(MATPLOTLIB): tools/tools.mk $(VENV)/pip
+	@rm -rf $(@D)
+	$(PIP_INSTALL) --target $(@D) $(PIP_charts)
+	@rm -rf $(@D)/bin
+	@$(VENV)/python -c 'import sys; print(sys.implementation.cache_tag)' >$@
+
+build/bin/kemcore: host/package/write_launcher.py host/python/launcher.py $(PACKAGE) \
+  build/lib/kemcore/dependencies | $(HOST_LIBRARIES)
 	@mkdir -p $(@D)
 	@ln -sf ../../$(SONAME) build/lib/kemcore/kemcore/
-	@install $< $@
+	@$(VENV)/python $< host/python/launcher.py >$@
+	@chmod +x $@
 
-build/bin/%: host/examples/%.c build/lib/$(SONAME)
+$(EXAMPLES): build/bin/%: host/examples/%.c build/lib/$(SONAME)
 	@mkdir -p $(@D)
-	$(CC) $(C_OPTIONS) $(CFLAGS) $< -o $@ -Lbuild/lib -lkemcore -Wl,-rpath,'$$ORIGIN/../lib'
+	@$(COMPILE_C) -Wl,-rpath,'$$ORIGIN/../lib' $(LDFLAGS) $^ -o $@
 
 peers: $(TLS) $(LIBOQS) ## get OpenSSL 3.5 and build liboqs, for the benchmark
 	@mkdir -p build/peers/lib
@@ -76,27 +91,25 @@ bench: all peers ## run every suite of the benchmark, into build/bench [ARGS='--
 	  --html build/bench/run.html --charts build/bench $(ARGS)
 
 bench-check: host peers ## hold the benchmark's OpenSSL figures to `openssl speed`
-	@PYTHONPATH=build/lib/kemcore python3 host/bench/against_openssl_speed.py $(TOOLS)/tls/bin/openssl
+	@PYTHONPATH=build/lib/kemcore $(PYTHON) host/bench/against_openssl_speed.py $(TOOLS)/tls/bin/openssl
 
 # For the wheel, whose build reads their names from the last line.
 libraries: $(if $(SHIPPED),check-sim,check-host) $(HOST_LIBRARIES) $(SHIPPED)
 	@echo $(HOST_LIBRARIES) $(SHIPPED)
 
-PREFIX ?= /usr/local
-INTO = "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+# A $ in a folder's name is itself, unless it begins a reference such as $(HOME).
+REFERENCE_OPENINGS := $$( $${
+has_reference = $(strip $(foreach opening,$(REFERENCE_OPENINGS),$(findstring $(opening),$(value $(1)))))
+folder_in = $(call quoted,$(if $(call has_reference,$(1)),$($(1)),$(value $(1))))
+INSTALLER = DESTDIR=$(call folder_in,DESTDIR) PREFIX=$(call folder_in,PREFIX) VERSION=$(VERSION) \
+  SONAME=$(SONAME) HOST_LIBRARIES='$(HOST_LIBRARIES)' SIMULATORS='$(SHIPPED)' CHARTS='$(CHARTS_IF_ASKED)' \
+  sh host/package/install.sh
 
-install: $(if $(SHIPPED),all,host) ## install into /usr/local [PREFIX=path DESTDIR=path KEMCORE_SIM=0]
-	install -D -t $(INTO)/bin build/bin/kemcore
-	install -D -t $(INTO)/lib $(HOST_LIBRARIES) $(SHIPPED)
-	install -m 644 -t $(INTO)/lib build/lib/libkemcore.a
-	ln -sf $(SONAME) $(INTO)/lib/libkemcore.so
-	install -m 644 -D -t $(INTO)/include host/include/kemcore.h
-	@for file in kemcore.pc kemcore-config.cmake kemcore-config-version.cmake; do \
-	  case $$file in *.pc) folder=pkgconfig ;; *) folder=cmake/kemcore ;; esac; \
-	  sed 's/@VERSION@/$(VERSION)/' host/package/$$file | install -m 644 -D /dev/stdin $(INTO)/lib/$$folder/$$file || exit; \
-	done
-	cp -RP --remove-destination build/lib/kemcore $(INTO)/lib/
-	chmod -R a+rX $(INTO)/lib/kemcore
+install: $(if $(SHIPPED),check-sim) host $(SHIPPED) ## install into /usr/local [PREFIX=path DESTDIR=path KEMCORE_SIM=0 CHARTS=1]
+	@$(INSTALLER) install
+
+uninstall: ## remove what `make install` put there [PREFIX=path DESTDIR=path]
+	@$(INSTALLER) uninstall
 
 # For tests: the library with its inner names, and with the kernel taken out from under it.
 build/lib/libkemcore-inner.a: $(OBJECTS)
@@ -108,4 +121,4 @@ build/lib/libkemcore-hooked.so: host/tests/kernel_hooks.c $(LIBRARY) $(REFERENCE
 
 build/bin/overhead: host/tests/overhead.c build/lib/libkemcore-inner.a
 	@mkdir -p $(@D)
-	@$(CC) $(C_OPTIONS) $(CFLAGS) $^ -o $@ -pthread -ldl
+	@$(COMPILE_C) $(LDFLAGS) $^ -o $@ -pthread -ldl

@@ -1,13 +1,23 @@
 # The Verilated models.
 
-# Builds $@ from the top $(1), the C++ among the prerequisites and the further options $(2).
 # conda's Verilator would call conda's compiler, and what that builds runs nowhere else.
+in_makeflags = $(subst $(space),\$(space),$(1))
+MODEL_MAKEFLAGS = CXX=$(call in_makeflags,$(CXX)) LINK=$(call in_makeflags,$(CXX)) \
+  AR=$(call in_makeflags,$(AR)) OPT_FAST=$(OPTIMISE)
+# Verilator garbles a path that is not ASCII when it writes its own into the makefile.
+ITS_ROOT = VERILATOR_ROOT=$$($(RUN_VERILATOR) --getenv VERILATOR_ROOT)
+# Verilator's makefile puts these after the user's CXXFLAGS. With -iquote, our headers also come
+# before any that the user's -I finds.
+MODEL_CFLAGS := -std=gnu++17 -Wno-error -fno-lto $(addprefix -iquote$(CURDIR)/,$(INCLUDE_FOLDERS))
+
+# Builds $@ from the top $(1), the C++ among the prerequisites and the further options $(2).
 define verilate
 	@mkdir -p $(@D) build/sim
 	@echo "Verilating $(@F)"
-	@MAKEFLAGS= verilator --cc --exe --build -j $(JOBS) -O3 --quiet --top-module $(1) $(SOURCES) $(2) \
-	  $(abspath $(filter %.cpp,$^)) --Mdir build/sim/$(basename $(@F)) -o $(abspath $@) -CFLAGS '$(INCLUDES)' \
-	  -MAKEFLAGS 'CXX=$(CXX) LINK=$(CXX) AR=$(AR) OPT_FAST=$(OPTIMISE)' >build/sim/$(basename $(@F)).log
+	@MAKEFLAGS=$(call quoted,$(MODEL_MAKEFLAGS))" $(ITS_ROOT)" \
+	  $(RUN_VERILATOR) --cc --exe --build -j $(JOBS) -O3 --quiet \
+	  --top-module $(1) $(SOURCES) -CFLAGS '$(MODEL_CFLAGS)' $(2) $(abspath $(filter %.cpp,$^)) \
+	  --Mdir build/sim/$(basename $(@F)) -o $(abspath $@) >build/sim/$(basename $(@F)).log
 	@touch $@
 endef
 
@@ -44,7 +54,7 @@ build/bin/noisy-pins: $(NOISY)
 
 # A board after synthesis: Yosys's cells, in Yosys's own models of them and those of cells.sv.
 build/netlist/netlist.v: $(RTL) $(wildcard boards/common/* boards/ulx3s*/*.sv boards/flow/*.py) sim/netlist/prepare.py $(YOSYS)
-	PYTHONPATH=.:sim python3 -m netlist.prepare $@
+	PYTHONPATH=.:sim $(PYTHON) -m netlist.prepare $@
 
 CELLS := $(TOOLS)/yosys/share/yosys/lattice
 build/lib/libnetlist.so: OPTIMISE := -O1

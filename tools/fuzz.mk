@@ -1,21 +1,22 @@
 # The fuzzers. They need clang and its runtime: on Debian, clang and libclang-rt-dev.
 
 FUZZERS := packets frames replies names files
-SECONDS ?= 600
 SANITIZE := -O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -U_FORTIFY_SOURCE
 FUZZ_C := clang $(C_OPTIONS) -Ihost/fuzz -g $(SANITIZE)
 
 .PHONY: fuzz
 fuzz: $(patsubst %,fuzz-%,$(or $(ONLY),$(FUZZERS))) ## run each fuzzer for ten minutes [ONLY=frames SECONDS=60]
 
+LONGEST := 8192
 fuzz-packets: LONGEST := 64
 fuzz-frames: LONGEST := 400
 fuzz-%: build/fuzz/%
 	@mkdir -p $<-corpus
-	$< -max_total_time=$(SECONDS) -timeout=20 -len_control=0 -max_len=$(or $(LONGEST),8192) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard host/fuzz/$*.dict)) $(FUZZ_OPTIONS) $<-corpus
+	$< -max_total_time=$(SECONDS) -timeout=20 -len_control=0 -max_len=$(LONGEST) -artifact_prefix=$<- $(addprefix -dict=,$(wildcard host/fuzz/$*.dict)) $(FUZZ_OPTIONS) $<-corpus
 
 # A harness's fake_NAME takes the place of the library's calls of NAME.
 FAKES = $(foreach fake,$(shell grep -Eo 'fake_[a-z_]+' $<),-D$(fake:fake_%=%)=$(fake))
+unexport FAKES
 build/fuzz/replies build/fuzz/names: build/fuzz/%: host/fuzz/%.c host/fuzz/input.h $(LIBRARY) $(REFERENCE) $(HEADERS)
 	@rm -rf $@-objects && mkdir -p $@-objects
 	@$(foreach source,$(filter-out $(if $(filter replies,$*),%/registers.c),$(LIBRARY)) $(REFERENCE), \

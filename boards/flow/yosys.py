@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
+YOSYS = ROOT / ".tools/yosys/bin/yosys"  # the reports name this version
 VENDOR_CELLS = ROOT / "boards/common/vendor_cells.sv"
 CONFIGS = sorted(path.stem for path in (ROOT / "rtl/configs").glob("*.f"))
 
@@ -120,7 +121,7 @@ def synthesise(
     folder.mkdir(parents=True, exist_ok=True)
     steps = [*script(family, design, apart), f'write_json "{folder}/netlist.json"']
     log = folder / "yosys.log"
-    subprocess.run(["yosys", "-q", "-l", log, "-p", "; ".join(steps)], cwd=ROOT, check=True)
+    subprocess.run([YOSYS, "-q", "-l", log, "-p", "; ".join(steps)], cwd=ROOT, check=True)
 
     modules = json.loads((folder / "netlist.json").read_text())["modules"]
     ours = {name: module for name, module in modules.items() if name.startswith("kemcore_")}

@@ -1,9 +1,20 @@
-#!/usr/bin/env python3
 """Becomes bin/kemcore, and runs the package that lies in lib/kemcore."""
 
 import runpy
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "lib/kemcore"))
+LIB = Path(__file__).resolve().parents[1] / "lib"
+CHARTS = LIB / "kemcore-charts"
+
+
+def has_charts_for_this_python() -> bool:
+    """Unlike the other packages, matplotlib is compiled for one version of Python."""
+    tag = CHARTS / "python-tag"
+    return tag.exists() and tag.read_text().strip() == sys.implementation.cache_tag
+
+
+if has_charts_for_this_python():
+    sys.path.insert(0, str(CHARTS))
+sys.path.insert(0, str(LIB / "kemcore"))
 runpy.run_module("kemcore", run_name="__main__")

@@ -11,6 +11,7 @@ from kemcore.device import Device
 from kemcore.simulated_board import SimulatedBoard
 from sw_ref.tests.cases import with_bit_flipped
 from sw_ref.tests.reference import ROOT, SETS
+from tools.tests.clone import copy_sources, output
 
 WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 STATIC_BYTES = 8
@@ -21,14 +22,30 @@ def sources(*patterns):
     return [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
 
 
+def check_that_offsets_and_times_have_64_bits(libraries):
+    """A 32-bit glibc gives the calls with the wide types other names."""
+    symbols = output("readelf", "--wide", "--dyn-syms", *libraries.glob("*.so"), cwd=libraries)
+    calls = set(re.findall(r"UND (\w+)", symbols))
+    assert {"open64", "__clock_gettime64"} <= calls
+    assert not calls & {"open", "fcntl", "mmap", "stat", "stat64", "clock_gettime", "ppoll"}
+
+
+def cross_build(program, target, folder):
+    """As the wheel and `make install` build the libraries. Returns the copy's build/."""
+    clone = copy_sources(folder)
+    compiler = [f"CC={program(f'{target}-gcc')}", "CFLAGS=-O2 -Werror"]
+    output("make", "libraries", "build/bin/exchange", "KEMCORE_SIM=0", *compiler, cwd=clone)
+    return clone / "build"
+
+
 @pytest.mark.parametrize(
     ("target", "emulator"), [("aarch64-linux-gnu", "aarch64"), ("arm-linux-gnueabihf", "arm")]
 )
 def test_a_raspberry_pi_s_build_exchanges_keys(target, emulator, program, board, tmp_path):
-    code = sources("host/examples/exchange.c", "host/lib/*.c", "host/lib/linux/*.c", "sw_ref/*.c")
-    compiler = [program(f"{target}-gcc"), *WARNINGS, "-D_DEFAULT_SOURCE", "-O2", *INCLUDES]
-    subprocess.run([*compiler, *code, "-o", tmp_path / "exchange"], check=True)
-    emulate = [program(f"qemu-{emulator}"), "-L", f"/usr/{target}", tmp_path / "exchange"]
+    build = cross_build(program, target, tmp_path)
+    if emulator == "arm":
+        check_that_offsets_and_times_have_64_bits(build / "lib")
+    emulate = [program(f"qemu-{emulator}"), "-L", f"/usr/{target}", build / "bin/exchange"]
     assert subprocess.check_output([*emulate, board], text=True) == f"agreed, on {board}\n"
     with Device(board) as device:
         assert device.info().decapsulations >= 1

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 
@@ -10,22 +9,27 @@ import pytest
 
 from host.tests.tls import TLS
 from sw_ref.tests.reference import ROOT
+from tools.tests.clone import commit_sources, output, path_with_broken, run
 
 EXAMPLES = ROOT / "host/examples"
+ODD_NAME = 'R&D (1), José\'s "$x" `y` #2: 100%'
+PIP = ROOT / "tools/run_pip.py"
+SHORT_BENCH = ["bench", "--device", "cpu", "--iterations", "5", "--cap", "0.01", "--suite", "mlkem"]
 pytestmark = pytest.mark.xdist_group("install")
 
 
-def output(*line, cwd, **variables):
-    env = os.environ | {"KEMCORE_DEVICE": "sim", "MAKEFLAGS": ""} | variables
-    return subprocess.check_output(line, cwd=cwd, env=env, text=True, stderr=subprocess.STDOUT)
+@pytest.fixture(autouse=True)
+def on_sim(monkeypatch):
+    monkeypatch.setenv("KEMCORE_DEVICE", "sim")
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """Staged and then moved, as a distribution's package would be."""
     folder = tmp_path_factory.mktemp("install")
-    output("make", "install", f"DESTDIR={folder}/with space", "PREFIX=/opt/kemcore", cwd=ROOT)
-    return (folder / "with space/opt/kemcore").rename(folder / "prefix")
+    stage = folder / ODD_NAME
+    output("make", "install", f"DESTDIR={stage}", "PREFIX=/opt/kemcore", cwd=ROOT)
+    return (stage / "opt/kemcore").rename(folder / "prefix")
 
 
 def test_the_docs_commands_and_example_with_pkg_config(program, tmp_path):
@@ -78,15 +82,72 @@ def test_the_installed_command_and_provider(prefix, tmp_path):
     check_command(prefix / "bin/kemcore", tmp_path)
 
 
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()]
+
+
+def test_an_install_is_small(prefix):
+    assert not list(prefix.rglob("matplotlib"))
+    assert sum(path.lstat().st_size for path in files_in(prefix)) < 15e6
+
+
+def test_the_command_and_its_charts_work_when_another_python_comes_first(tmp_path):
+    path = path_with_broken(tmp_path / "other", "python3")
+    output("make", "install", "CHARTS=1", f"PREFIX={tmp_path}", cwd=ROOT, PATH=path)
+    bench = [tmp_path / "bin/kemcore", *SHORT_BENCH, "--html", "page"]
+    output(*bench, cwd=tmp_path, PATH=path, PYTHONHOME="/other")
+    assert "<svg" in (tmp_path / "page").read_text()
+
+
+def test_the_command_outlives_the_python_that_it_was_built_with(tmp_path):
+    output("make", "install", f"PREFIX={tmp_path}", cwd=ROOT)
+    command = tmp_path / "bin/kemcore"
+    built_with = os.path.realpath(sys.executable)
+    assert built_with in command.read_text()
+    command.write_text(command.read_text().replace(built_with, "/removed/python3"))
+    output(command, "selftest", cwd=tmp_path, PATH=f"{ROOT}/.tools/venv/bin")
+
+
+def test_installing_again_leaves_nothing_old_and_uninstall_nothing_of_ours(tmp_path):
+    home = tmp_path / ODD_NAME
+    lib = home / ".local/lib"
+    lib.mkdir(parents=True)
+    (theirs := lib / "libkemcore-of-theirs.so").touch()
+
+    def make(*arguments):
+        output("make", *arguments, "PREFIX=~/.local", cwd=ROOT, HOME=str(home))
+
+    make("install")
+    (old := lib / "kemcore/matplotlib").mkdir()
+    make("install", "KEMCORE_SIM=0")
+    assert not old.exists() and not list(lib.glob("*-sim-*"))
+    output(home / ".local/bin/kemcore", "selftest", "--device", "cpu", cwd=tmp_path)
+
+    make("install", "CHARTS=1")
+    make("uninstall")
+    assert files_in(home) == [theirs] and not list(home.rglob("kemcore*"))
+    assert "nothing" in output("make", "uninstall", f"PREFIX={tmp_path}/typo", cwd=ROOT)
+
+
+@pytest.mark.parametrize("target", ["install", "uninstall"])
+def test_a_folder_that_only_shares_our_name_is_left_alone(target, tmp_path):
+    (notes := tmp_path / "lib/kemcore/notes").parent.mkdir(parents=True)
+    notes.touch()
+    result = run("make", target, f"PREFIX={tmp_path}", cwd=ROOT)
+    assert result.returncode != 0 and "was not made by `make install`" in result.stdout
+    assert files_in(tmp_path) == [notes]
+
+
 def pip_install(folder, *what, **variables):
     output(sys.executable, "-m", "venv", "venv", cwd=folder)
-    output(folder / "venv/bin/pip", "install", *what, cwd=folder, **variables)
+    output(folder / "venv/bin/python", PIP, "install", *what, cwd=folder, **variables)
     return folder / "venv/bin"
 
 
 def test_the_wheel_in_a_clean_environment(tmp_path):
-    output(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
-    programs = pip_install(tmp_path, *tmp_path.glob("kemcore-*.whl"), "cryptography")
+    output(sys.executable, PIP, "wheel", "--no-deps", ROOT, cwd=tmp_path, MAKEFLAGS="--debug=b")
+    (wheel,) = tmp_path.glob("kemcore-*.whl")
+    programs = pip_install(tmp_path, f"{wheel}[charts]", "cryptography")
     check_command(programs / "kemcore", tmp_path)
     assert (
         output(programs / "python", EXAMPLES / "exchange.py", cwd=tmp_path)
@@ -119,16 +180,16 @@ def test_the_wheel_in_a_clean_environment(tmp_path):
 
 
 def test_a_git_url_without_the_simulators(program, tmp_path):
-    (clone := tmp_path / "clone").mkdir()
-    for name in ("boards", "hls", "host", "rtl", "sim", "sw_ref", "tools"):
-        shutil.copytree(ROOT / name, clone / name)
-    for name in ("Makefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, clone)
-    git = [program("git"), "-c", "user.name=test", "-c", "user.email=test@localhost"]
-    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "copy"]):
-        output(*git, *step, cwd=clone)
-    programs = pip_install(tmp_path, f"git+file://{clone}", KEMCORE_SIM="0")
+    clone = commit_sources(program("git"), tmp_path / "clone")
+    (place := tmp_path / "R&D (1)").mkdir()  # pip builds in TMPDIR
+    programs = pip_install(
+        place,
+        f"git+file://{clone}",
+        KEMCORE_SIM="0",
+        TMPDIR=str(place),
+        PATH=path_with_broken(tmp_path / "other", "python3"),
+    )
     check_command(programs / "kemcore", tmp_path, "cpu")
-    with pytest.raises(subprocess.CalledProcessError) as caught:
-        output(programs / "kemcore", "selftest", cwd=tmp_path)
-    assert "KEMCORE_SIM=0 leave it out" in caught.value.output
+    assert not list(place.glob("venv/lib/*/site-packages/matplotlib"))
+    result = run(programs / "kemcore", "selftest", cwd=tmp_path)
+    assert result.returncode != 0 and "KEMCORE_SIM=0 leave it out" in result.stdout

@@ -2,6 +2,7 @@
 
 import os
 from typing import NamedTuple
+from unittest import mock
 
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
@@ -9,10 +10,13 @@ from cocotb_tools.runner import get_runner
 from boards.flow.yosys import ROOT, RTL, Design
 
 CONFIGS = {name: Design(name).parameters for name in ("fast", "compact")}
+COMPILER = os.environ.get("CXX") or "g++"
 # conda's Verilator would call conda's compiler. Benches are short, so they are barely optimised.
 # Most of a build is Verilator's own runtime, which ccache compiles once for them all.
-MAKE_VARIABLES = "-s CXX={0} LINK={0} AR=ar OPT_FAST=-O1 OPT_GLOBAL=-O0 OBJCACHE={1}".format(
-    os.environ.get("CXX", "g++"), ROOT / ".tools/ccache/bin/ccache"
+MAKE_VARIABLES = (
+    "-s CXX={0} LINK={0} AR=ar CXXFLAGS= OPT_FAST=-O1 OPT_GLOBAL=-O0 OBJCACHE={1} CCACHE_DIR={2}"
+).format(
+    COMPILER.replace(" ", "\\ "), ROOT / ".tools/ccache/bin/ccache", ROOT / "build/cache/ccache"
 )
 
 SEED = os.environ.get("COCOTB_RANDOM_SEED", "1")
@@ -50,21 +54,29 @@ BENCHES = {
 }
 
 
+def build_environment(make_variables=MAKE_VARIABLES):
+    """For the pinned Verilator, and without the settings of the user's own ccache."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("CCACHE_")}
+    # Verilator garbles a path that is not ASCII when it writes its own into the makefile.
+    its_root = ROOT / ".tools/verilator/share/verilator"
+    return kept | {"MAKEFLAGS": f"{make_variables} VERILATOR_ROOT={its_root}"}
+
+
 def run(name, config, *, module=None, case=None, waves=False, env=None):
     """Returns the build folder, and raises unless some test ran and all passed."""
     bench = BENCHES[name]
     folder = ROOT / "build" / ("waves" if waves else "benches") / f"{name}-{config}"
-    os.environ["MAKEFLAGS"] = MAKE_VARIABLES
     runner = get_runner("verilator")
-    runner.build(
-        sources=[*RTL, *(ROOT / "sim" / wrapper for wrapper in bench.wrappers)],
-        hdl_toplevel=f"kemcore_{name}",
-        parameters={**dict(bench.fixed), **{p: CONFIGS[config][p] for p in bench.configured}},
-        build_dir=folder,
-        build_args=["--assert", "--quiet", "--output-split", "0"],
-        timescale=("1ns", "1ps"),
-        waves=waves,
-    )
+    with mock.patch.dict(os.environ, build_environment(), clear=True):
+        runner.build(
+            sources=[*RTL, *(ROOT / "sim" / wrapper for wrapper in bench.wrappers)],
+            hdl_toplevel=f"kemcore_{name}",
+            parameters={**dict(bench.fixed), **{p: CONFIGS[config][p] for p in bench.configured}},
+            build_dir=folder,
+            build_args=["--assert", "--quiet", "--output-split", "0"],
+            timescale=("1ns", "1ps"),
+            waves=waves,
+        )
     results = runner.test(
         test_module=module or bench.module,
         hdl_toplevel=f"kemcore_{name}",

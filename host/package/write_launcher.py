@@ -1,0 +1,25 @@
+"""Prints bin/kemcore: the launcher, under a header that runs it with this very Python."""
+
+import shlex
+import sys
+from pathlib import Path
+
+# A plain #! line would hold no space, and would fail once that Python had been removed.
+HEADER = """\
+#!/bin/sh
+''':'
+# The shell runs these lines, and Python takes them for a string.
+python={python}
+if [ -x "$python" ]; then
+  unset PYTHONHOME
+else
+  python=python3
+fi
+exec "$python" "$0" "$@"
+'''
+"""
+
+if __name__ == "__main__":
+    outside_any_venv = Path(sys.executable).resolve()
+    print(HEADER.format(python=shlex.quote(str(outside_any_venv))))
+    print(Path(sys.argv[1]).read_text(), end="")
