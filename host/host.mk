@@ -1,7 +1,7 @@
 # The library, the provider and the command. build/ is laid out as they are installed.
 
 LIBRARY := $(wildcard host/lib/*.c host/lib/linux/*.c)
-PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c $(wildcard host/lib/linux/scrub.c)
+PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c host/lib/linux/scrub.c
 EXAMPLES := $(patsubst host/examples/%.c,build/bin/%,$(wildcard host/examples/*.c))
 PACKAGE := $(patsubst host/python/%,build/lib/kemcore/%,$(shell find host/python/kemcore -name '*.py' -o -name py.typed))
 VERSION := $(shell sed -n 's/.*define KEMCORE_VERSION "\(.*\)"/\1/p' host/include/kemcore.h)
@@ -13,9 +13,10 @@ SIMULATORS := $(patsubst %,build/lib/libkemcore-sim-%.so,$(CONFIGS) board)
 # What is installed, here or in the wheel. KEMCORE_SIM=0 leaves the simulators out.
 SHIPPED := $(if $(filter 0,$(KEMCORE_SIM)),,$(SIMULATORS))
 
+# Without a PLT, nothing is bound late even in a program that links libkemcore.a: see SHARED.
 build/objects/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
-	@$(COMPILE_C) -fPIC -fvisibility=hidden -c $< -o $@
+	@$(COMPILE_C) -fPIC -fno-plt -fvisibility=hidden -c $< -o $@
 
 OBJECTS := $(patsubst %.c,build/objects/%.o,$(LIBRARY) $(REFERENCE))
 # Binding symbols late would spill registers, and the secrets in them, onto the stack.

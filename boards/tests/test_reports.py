@@ -27,7 +27,13 @@ def test_the_docs_give_the_report_s_figures_and_name_its_sources(name, clock_mhz
     assert " | ".join(cells) in (ROOT / "docs/performance.md").read_text()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/boards.md", "docs/performance.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("boards", "performance", "benchmark", "ethernet")),
+    ],
+)
 def test_a_page_with_routed_figures_says_when_they_are_stale(page):
     words = " ".join((ROOT / page).read_text().split())
     assert "**stale** unless `make reports` passes" in words

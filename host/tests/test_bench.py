@@ -215,6 +215,7 @@ def test_a_stale_report_is_marked(tmp_path, monkeypatch):
     facts = json.loads(
         subprocess.check_output([sys.executable, "-m", "boards.flow", "facts"], cwd=tmp_path)
     )
+    facts["boards"]["ulx3s"]["stale"] = False
     monkeypatch.setattr(projection, "build_facts", lambda: facts)
     with Device("sim") as sim:
         stale, fresh = (target.Target(sim, board) for board in ("ecpix5", "ulx3s"))

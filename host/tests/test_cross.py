@@ -50,6 +50,11 @@ def test_a_raspberry_pi_s_build_exchanges_keys(target, emulator, program, board,
     with Device(board) as device:
         assert device.info().decapsulations >= 1
 
+    line = [program(f"{target}-gcc"), *INCLUDES, ROOT / "host/tests/registers.c"]
+    line += [f"-L{build}/lib", "-lkemcore", f"-Wl,-rpath,{build}/lib"]
+    subprocess.run([*line, "-o", tmp_path / "registers"], check=True)
+    subprocess.run([*emulate[:-1], tmp_path / "registers", "cpu"], check=True)
+
 
 @pytest.fixture
 def firmware(program, tmp_path):

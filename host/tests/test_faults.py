@@ -18,9 +18,7 @@ def faults(tmp_path_factory):
     sources = [HARNESS, ROOT / "build/lib/libkemcore-inner.a"]
     includes = [f"-I{ROOT / name}" for name in ("host/include", "host/lib", "host/lib/linux")]
     linking = ["-Wl,--wrap=getentropy,--wrap=transport_open_cpu,-z,now", "-pthread", "-ldl"]
-    subprocess.run(
-        [os.environ.get("CC", "cc"), "-O2", *includes, *sources, *linking, "-o", binary], check=True
-    )
+    subprocess.run(["cc", "-O2", *includes, *sources, *linking, "-o", binary], check=True)
     return binary
 
 

@@ -105,7 +105,7 @@ def test_the_command_outlives_the_python_that_it_was_built_with(tmp_path):
     built_with = os.path.realpath(sys.executable)
     assert built_with in command.read_text()
     command.write_text(command.read_text().replace(built_with, "/removed/python3"))
-    output(command, "selftest", cwd=tmp_path, PATH=f"{ROOT}/.tools/venv/bin")
+    output(command, "selftest", "--device", "sim", cwd=tmp_path, PATH=f"{ROOT}/.tools/venv/bin")
 
 
 def test_installing_again_leaves_nothing_old_and_uninstall_nothing_of_ours(tmp_path):
@@ -191,5 +191,5 @@ def test_a_git_url_without_the_simulators(program, tmp_path):
     )
     check_command(programs / "kemcore", tmp_path, "cpu")
     assert not list(place.glob("venv/lib/*/site-packages/matplotlib"))
-    result = run(programs / "kemcore", "selftest", cwd=tmp_path)
+    result = run(programs / "kemcore", "selftest", "--device", "sim", cwd=tmp_path)
     assert result.returncode != 0 and "KEMCORE_SIM=0 leave it out" in result.stdout

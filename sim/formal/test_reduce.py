@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from bench.runner import MAKE_VARIABLES
+from bench.runner import MAKE_VARIABLES, build_environment
 from boards.flow.yosys import ROOT
 
 REDUCE = ROOT / "rtl/ntt/kemcore_reduce.sv"
@@ -15,7 +15,7 @@ def wrong_residues(source, bits, name):
     (folder := ROOT / f"build/benches/reduce-{name}").mkdir(parents=True, exist_ok=True)
     command = ["verilator", "--cc", "--exe", "--build", "--top-module", "kemcore_reduce"]
     command += [f"-GBits={bits}", "--Mdir", folder, ROOT / "rtl/common/kemcore_pkg.sv", source]
-    env = os.environ | {"MAKEFLAGS": MAKE_VARIABLES.replace("-O0", "-O1")}
+    env = build_environment(MAKE_VARIABLES.replace("-O0", "-O1"))
     subprocess.run([*command, ROOT / "sim/formal/reduce_all.cpp"], check=True, env=env)
     return (1 << bits) - int(subprocess.check_output([folder / "Vkemcore_reduce", str(bits)]))
 
