@@ -84,9 +84,11 @@ def test_nothing_is_sent_while_a_console_has_made_the_port_exclusive():
 def test_doctor_names_a_reader_that_takes_no_lock():
     garbage = iter([b"\x7f"])
     answer = healthy()
-    with stand_in(lambda p: next(garbage, None) or answer(p)) as (name, _):
-        with console(name, "pass") as reader:
-            assert f"(process {reader.pid}) has the port open" in faults(name)
+    with (
+        stand_in(lambda p: next(garbage, None) or answer(p)) as (name, _),
+        console(name, "pass") as reader,
+    ):
+        assert f"(process {reader.pid}) has the port open" in faults(name)
 
 
 def test_two_copies_of_the_library_in_one_process_take_turns(tmp_path):
@@ -187,7 +189,7 @@ def test_a_batch_goes_on_after_its_program_was_stopped():
 
 
 def test_a_simulator_that_hardly_gets_to_run_is_waited_for(simulator):
-    """It runs for 1% of the time, in pauses that would break a frame, for longer than a call waits."""
+    """Its pauses would each break a frame, and together last longer than a call waits."""
     ek, dk = SETS[2].keygen(bytes(64))
     secret, c = SETS[2].encaps(ek, bytes(32))
     with Device(simulator.device) as device, ThreadPoolExecutor(1) as pool:
