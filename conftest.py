@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from testkit.skipping import missing
+
 TOOLS = Path(__file__).resolve().parent / ".tools"
 # The build and the product honour these, so a test that wants one sets it itself. tools/settings.mk
 # removes the settings that nothing should see.
@@ -32,11 +34,6 @@ def pytest_configure():
     not_proxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if not_proxied != "*":
         os.environ["no_proxy"] = f"localhost,127.0.0.1,{not_proxied}".rstrip(",")
-
-
-def missing(reason):
-    """A user may lack an optional input. CI may not."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 LIBRARY := $(wildcard host/lib/*.c host/lib/linux/*.c)
 PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c host/lib/linux/scrub.c
 EXAMPLES := $(patsubst host/examples/%.c,build/bin/%,$(wildcard host/examples/*.c))
-PACKAGE := $(patsubst host/python/%,build/lib/kemcore/%,$(shell find host/python/kemcore -name '*.py' -o -name py.typed))
 VERSION := $(shell sed -n 's/.*define KEMCORE_VERSION "\(.*\)"/\1/p' host/include/kemcore.h)
 SONAME := libkemcore.so.0
+LIBRARY_IN_PACKAGE := host/python/kemcore/$(SONAME)
 
 HOST_LIBRARIES := build/lib/$(SONAME) build/lib/libkemcore-openssl.so build/lib/libkemcore-bench.so \
   build/lib/kemcore-build.json
@@ -50,16 +50,18 @@ build/lib/libkemcore.a: $(OBJECTS)
 	@$(shell $(CC) -print-prog-name=objcopy) --localize-hidden build/objects/kemcore.o
 	@$(AR) rcs $@ build/objects/kemcore.o
 
-build/lib/kemcore/%: host/python/%
-	@mkdir -p $(@D)
-	@cp $< $@
+# The built package is a link to its sources, so that no test or command can miss an edit. It finds
+# the library beside itself, as it does once installed.
+$(LIBRARY_IN_PACKAGE): | build/lib/$(SONAME)
+	@ln -sf ../../../build/lib/$(SONAME) $@
 
 # The command's dependencies go beside it, so that it needs no environment. They are pure Python.
 build/lib/kemcore/dependencies: tools/tools.mk $(VENV)/pip
 	@mkdir -p $(@D)
-	@find $(@D) -mindepth 1 -maxdepth 1 ! -name kemcore -exec rm -rf {} +
+	@find $(@D) -mindepth 1 -maxdepth 1 -exec rm -rf {} +
 	$(PIP_INSTALL) --target $(@D) $(PIP_command)
 	@rm -rf $(@D)/bin
+	@ln -s ../../../host/python/kemcore $(@D)/kemcore
 	@touch $@
 
 # Only the benchmark's charts need matplotlib, which is over ten times as large as all the rest.
@@ -71,10 +73,9 @@ $(MATPLOTLIB): tools/tools.mk $(VENV)/pip
 	@rm -rf $(@D)/bin
 	@$(VENV)/python -c 'import sys; print(sys.implementation.cache_tag)' >$@
 
-build/bin/kemcore: host/package/write_launcher.py host/python/launcher.py $(PACKAGE) \
-  build/lib/kemcore/dependencies | $(HOST_LIBRARIES)
+build/bin/kemcore: host/package/write_launcher.py host/python/launcher.py \
+  build/lib/kemcore/dependencies | $(HOST_LIBRARIES) $(LIBRARY_IN_PACKAGE)
 	@mkdir -p $(@D)
-	@ln -sf ../../$(SONAME) build/lib/kemcore/kemcore/
 	@$(VENV)/python $< host/python/launcher.py >$@
 	@chmod +x $@
 
@@ -116,10 +117,10 @@ uninstall: ## remove what `make install` put there [PREFIX=path DESTDIR=path]
 build/lib/libkemcore-inner.a: $(OBJECTS)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
-build/lib/libkemcore-hooked.so: host/tests/kernel_hooks.c $(LIBRARY) $(REFERENCE) $(HEADERS)
+build/lib/libkemcore-hooked.so: testkit/kernel_hooks.c $(LIBRARY) $(REFERENCE) $(HEADERS)
 	@$(CC) $(C_OPTIONS) -O1 -U_FORTIFY_SOURCE -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@ \
 	  $$(sed -n 's/^HOOK(\(.*\))/-Wl,--wrap=\1/p' $<) -pthread -ldl
 
-build/bin/overhead: host/tests/overhead.c build/lib/libkemcore-inner.a
+build/bin/overhead: host/benchmark/overhead.c build/lib/libkemcore-inner.a
 	@mkdir -p $(@D)
 	@$(COMPILE_C) $(LDFLAGS) $^ -o $@ -pthread -ldl

@@ -8,13 +8,13 @@ import random
 
 import cocotb
 
-from bench.core import Core, beats_of
-from bench.model import LOADS, USES, Op, Status, decaps_payload, packet
-from bench.requests import any_request, good_request
-from bench.state import differing, memories, snapshot, timing
-from bench.unit import Pace, each_pace, joined, lanes
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import SETS, byte_decode
+from sim.harness.core import Core, beats_of
+from sim.harness.state import differing, memories, snapshot, timing
+from sim.harness.unit import Pace, each_pace, joined, lanes
+from testkit.cases import with_bit_flipped
+from testkit.model import LOADS, USES, Op, Status, decaps_payload, packet
+from testkit.reference import SETS, byte_decode
+from testkit.requests import any_request, good_request
 
 LANE_RAM = "kemcore_top.u_mover.u_ram.words"
 FIRST_SLOT = slice(64, 76)  # its token, H(ek) and z

@@ -54,7 +54,7 @@ build/bin/noisy-pins: $(NOISY)
 
 # A board after synthesis: Yosys's cells, in Yosys's own models of them and those of cells.sv.
 build/netlist/netlist.v: $(RTL) $(wildcard boards/common/* boards/ulx3s*/*.sv boards/flow/*.py) sim/netlist/prepare.py $(YOSYS)
-	PYTHONPATH=.:sim $(PYTHON) -m netlist.prepare $@
+	$(RUN_MODULE) sim.netlist.prepare $@
 
 CELLS := $(TOOLS)/yosys/share/yosys/lattice
 build/lib/libnetlist.so: OPTIMISE := -O1

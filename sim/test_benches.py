@@ -1,6 +1,6 @@
 import pytest
 
-from bench.runner import BENCHES, CONFIGS, run
+from sim.harness.runner import BENCHES, CONFIGS, run
 
 
 @pytest.mark.parametrize(

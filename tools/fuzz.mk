@@ -23,9 +23,9 @@ build/fuzz/replies build/fuzz/names: build/fuzz/%: host/fuzz/%.c host/fuzz/input
 	  $(FUZZ_C) $(FAKES) -c $(source) -o $@-objects/$(subst /,-,$(source)).o &&) true
 	$(FUZZ_C) -fsanitize=fuzzer $< $@-objects/*.o -o $@
 
-build/fuzz/files: host/fuzz/files.py build/bin/kemcore $(TOOLS)/pip-fuzz
+build/fuzz/files: host/fuzz/files.py build/bin/kemcore $(TOOLS)/pip-fuzz $(TOOLS)/pip-test
 	@mkdir -p $(@D)
-	@printf '#!/bin/sh\nPYTHONPATH=build/lib/kemcore exec $(VENV)/python $< "$$@"\n' >$@ && chmod +x $@
+	@printf '#!/bin/sh\n$(RUN_MODULE) host.fuzz.files "$$@"\n' >$@ && chmod +x $@
 
 # Comparisons within the RTL would guide nothing, and tracing them takes most of the time.
 # Verilator shifts negative numbers.

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 
 @pytest.fixture

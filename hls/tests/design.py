@@ -3,7 +3,7 @@
 import os
 import re
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 FULL = bool(os.environ.get("KEMCORE_HLS_FULL"))  # set by `make hls`
 HLS = ROOT / "hls"

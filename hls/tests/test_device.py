@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hls.tests.design import FULL
-from host.tests.answers import ACCUMULATED, UNLUCKY_SEEDS, accumulated_digest
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import SlotsFullError, Status
 from kemcore.library import error_for
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.answers import ACCUMULATED, UNLUCKY_SEEDS, accumulated_digest
 
 each_set = pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 

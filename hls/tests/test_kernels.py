@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 from hls.tests.design import TOPS
-from sw_ref.tests.cases import unpack, xof_stream
-from sw_ref.tests.reference import ROOT, N, reject
+from testkit import ROOT
+from testkit.cases import unpack, xof_stream
+from testkit.reference import N, reject
 
 
 def bench(*arguments):

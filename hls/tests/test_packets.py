@@ -5,11 +5,8 @@ import itertools
 
 import pytest
 
-from bench.model import WITH_SLOT, Model, Op, Status, decaps_payload, packet
-from bench.requests import damaged, good_request
-from device.raw import RawCore
 from hls.tests.design import FULL
-from sw_ref.tests.cases import (
+from testkit.cases import (
     encode12,
     low_bits,
     unpack,
@@ -17,7 +14,10 @@ from sw_ref.tests.cases import (
     with_coefficient,
     with_ek,
 )
-from sw_ref.tests.reference import SETS, N, Q
+from testkit.model import WITH_SLOT, Model, Op, Status, decaps_payload, packet
+from testkit.raw import RawCore
+from testkit.reference import SETS, N, Q
+from testkit.requests import damaged, good_request
 
 each_set = pytest.mark.parametrize("kem", SETS, ids=lambda kem: kem.name)
 WITHOUT_SLOT = [op for op in Op if op not in WITH_SLOT]

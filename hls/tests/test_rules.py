@@ -8,7 +8,7 @@ import pytest
 
 from hls.tests import calls, pragmas
 from hls.tests.design import DESIGN, HLS, TOPS
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 
 @pytest.mark.parametrize(

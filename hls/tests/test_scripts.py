@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hls.tests.design import DESIGN, HLS, TOPS
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 # Made-up numbers, in the shape of a synthesis report.
 REPORT = """<profile><PerformanceEstimates>

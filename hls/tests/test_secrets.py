@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
-from bench.model import Op, Status, decaps_payload, packet
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.constant_time import LEAK
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.cases import with_bit_flipped
+from testkit.constant_time import LEAK
+from testkit.model import Op, Status, decaps_payload, packet
+from testkit.reference import SETS
 
 each_set = pytest.mark.parametrize("kem", SETS, ids=lambda kem: kem.name)
 

@@ -29,7 +29,7 @@ remove_folders_and_simulators() {
 install_folder() { # its name in build/lib, then the file that marks it
   install -D -m 644 "build/lib/$1/$2" "$lib/$1/$2"
   # Python's compiled files count only while their sources keep their times.
-  cp -RP --preserve=timestamps "build/lib/$1" "$lib/"
+  cp -RL --preserve=timestamps "build/lib/$1" "$lib/"
   chmod -R u=rwX,go=rX "$lib/$1"
 }
 
@@ -50,6 +50,7 @@ install_all() {
   install_with_version kemcore-config.cmake cmake/kemcore
   install_with_version kemcore-config-version.cmake cmake/kemcore
   install_folder kemcore dependencies
+  ln -sf "../../$SONAME" "$lib/kemcore/kemcore/"
   if [ -n "$CHARTS" ]; then
     install_folder kemcore-charts python-tag
   fi

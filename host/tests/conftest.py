@@ -3,13 +3,13 @@ import subprocess
 
 import pytest
 
-from conftest import missing
 from host.tests.errors import fails_with
 from host.tests.simulators import simulating
 from host.tests.tls import TLS
 from kemcore.device import Device
 from kemcore.errors import Status
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.skipping import missing
 
 
 @pytest.fixture(params=["sim", "sim:compact", "cpu"])

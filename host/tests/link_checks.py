@@ -7,7 +7,7 @@ import os
 from kemcore import acvp
 from kemcore.device import Call, ParameterSet
 from kemcore.errors import KemcoreError, Status
-from sw_ref.tests.reference import SETS
+from testkit.reference import SETS
 
 NOISY_OPERATIONS = int(os.environ.get("KEMCORE_NOISY_OPERATIONS", "30"))
 

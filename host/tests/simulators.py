@@ -1,7 +1,7 @@
 import contextlib
 import subprocess
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 
 @contextlib.contextmanager

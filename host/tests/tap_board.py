@@ -11,10 +11,10 @@ import sys
 import threading
 from pathlib import Path
 
-from bench.sealed import BOARD, HOST, Wired
 from host.tests.link_checks import check_nist_vectors
 from kemcore import Device
 from kemcore.frames import with_fcs
+from testkit.sealed import BOARD, HOST, Wired
 
 TUNSETIFF, TAP_WITHOUT_HEADER = 0x400454CA, 0x1002
 

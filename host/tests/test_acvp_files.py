@@ -8,7 +8,8 @@ import time
 import pytest
 
 from kemcore import Device, acvp
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.reference import SETS
 
 SEED = bytes(range(64))
 EK, DK = SETS[0].keygen(SEED)

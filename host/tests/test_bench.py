@@ -11,10 +11,7 @@ import sys
 
 import pytest
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model, Op, Status
 from host.tests.ptys import stand_in
-from host.tests.stand_ins import Spidev
 from host.tests.tls import TLS
 from kemcore import Device, KemcoreError, KeyGoneError, ParameterSet, cycles
 from kemcore.bench import machine, projection, results, sensors, tables, target
@@ -23,7 +20,10 @@ from kemcore.bench.results import Result, Run
 from kemcore.bench.suites import Suites
 from kemcore.bench.timing import Limits, Timing
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.reference import ROOT, SETS
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model, Op, Status
+from testkit.reference import ROOT, SETS
+from testkit.stand_ins import Spidev
 
 QUICK, ALG = Limits(5, 0.001), ParameterSet.ML_KEM_768
 QUICKLY = ("--device", "cpu", "--iterations", "5", "--cap", "0.001")

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, ResidentPrivateKey
 from kemcore.acvp import MAX_PROMPT_BYTES
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model
+from testkit.reference import SETS
 
 KEM = SETS[0]
 SEED, M = bytes(range(64)), bytes(range(32))

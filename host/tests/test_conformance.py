@@ -8,10 +8,10 @@ import os
 import pytest
 from kyber_py import ml_kem
 
-from host.tests.answers import ACCUMULATED, UNLUCKY_SEEDS, accumulated_digest
 from kemcore.device import ParameterSet
-from sw_ref.tests.cases import unpack, with_bit_flipped
-from sw_ref.tests.reference import N, Q, reject
+from testkit.answers import ACCUMULATED, UNLUCKY_SEEDS, accumulated_digest
+from testkit.cases import unpack, with_bit_flipped
+from testkit.reference import N, Q, reject
 
 each_set = pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 

@@ -1,5 +1,5 @@
-from sw_ref.tests.constant_time import LEAK, each_build, under_valgrind
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.constant_time import LEAK, each_build, under_valgrind
 
 FILES = ("tests/secret_flow.c", "lib/linux/ascon.c", "lib/frame.c", "lib/transport.c")
 SOURCES = [ROOT / "sw_ref/secret.c", *(ROOT / "host" / name for name in FILES)]

@@ -6,12 +6,13 @@ import subprocess
 
 import pytest
 
-from host.tests.stand_ins import CYCLES_PER_MS
 from kemcore.device import Device
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import ROOT, SETS
-from tools.tests.clone import copy_sources, output
+from testkit import ROOT
+from testkit.cases import with_bit_flipped
+from testkit.clone import copy_sources, output
+from testkit.reference import SETS
+from testkit.stand_ins import CYCLES_PER_MS
 
 WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 STATIC_BYTES = 8

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from kemcore.cycles import OPERATIONS, RECORDED
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 FAST_TARGETS = {
     "ML-KEM-512": (1000, 1150, 1600, 900, 1450),

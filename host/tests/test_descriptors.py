@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from host.tests.tls import TLS
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 # With no launcher's script in between, which might open or close descriptors of its own.
 KEMCORE = (sys.executable, "-m", "kemcore")
 QUICK_BENCH = ("bench", "--device", "cpu", "--iterations", "5", "--cap", "0.001")
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "build/lib/kemcore"), "KEMCORE_DEVICE": ""}
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "host/python"), "KEMCORE_DEVICE": ""}
 
 
 def redirected(redirection, *line):

@@ -7,11 +7,11 @@ import termios
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model
 from host.tests.ptys import raw_port, stand_in
 from kemcore import doctor
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model
 
 
 def healthy():
@@ -126,7 +126,7 @@ def test_permissions():
     for mode, advice in cases:
         os.fchmod(theirs, mode)
         line = [sys.executable, "-c", script, f"uart:{os.ttyname(theirs)}"]
-        said = subprocess.check_output(line, cwd=ROOT / "build/lib/kemcore", text=True)
+        said = subprocess.check_output(line, cwd=ROOT / "host/python", text=True)
         assert "may not be opened" in said and advice in said
     assert not select.select([ours], [], [], 0)[0]
 

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model, Op
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, PrivateKey, ResidentPrivateKey
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model, Op
 
-PACKAGE = {"PYTHONPATH": str(ROOT / "build/lib/kemcore")}
+PACKAGE = {"PYTHONPATH": str(ROOT / "host/python")}
 PATIENCE_S = 120  # after which a test has hung
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 HARNESS = ROOT / "host/tests/faults.c"
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from host.tests.tls import TLS
-from sw_ref.tests.reference import ROOT
-from tools.tests.clone import commit_sources, output, path_with_broken, run
+from testkit import ROOT
+from testkit.clone import commit_sources, output, path_with_broken, run
 
 EXAMPLES = ROOT / "host/examples"
 ODD_NAME = 'R&D (1), José\'s "$x" `y` #2: 100%'

@@ -12,8 +12,9 @@ import pytest
 
 import kemcore
 from kemcore import Device, Encoding, ParameterSet, PrivateKey, keyfile, outputs, pkix
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.cases import with_bit_flipped
+from testkit.reference import SETS
 
 SEED = bytes(range(64))
 EK, DK = SETS[1].keygen(SEED)

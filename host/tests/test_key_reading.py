@@ -8,7 +8,7 @@ from asn1crypto import parser
 
 import kemcore
 from kemcore import InvalidKeyError, keyfile
-from sw_ref.tests.reference import SETS
+from testkit.reference import SETS
 
 SEED = bytes(range(64))
 EK, DK = SETS[0].keygen(SEED)

@@ -10,8 +10,9 @@ from host.tests.errors import fails_with
 from kemcore import library
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import Status
-from sw_ref.tests.cases import encode12, with_bit_flipped, with_coefficient, with_ek
-from sw_ref.tests.reference import ROOT, SETS, N, Q
+from testkit import ROOT
+from testkit.cases import encode12, with_bit_flipped, with_coefficient, with_ek
+from testkit.reference import SETS, N, Q
 
 ALG = ParameterSet.ML_KEM_768
 HEADER = (ROOT / "host/include/kemcore.h").read_text()

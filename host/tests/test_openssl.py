@@ -12,14 +12,15 @@ from pathlib import Path
 
 import pytest
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, ParameterSet
 from kemcore.device import pairing_path
-from sw_ref.tests.constant_time import under_valgrind
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.constant_time import under_valgrind
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model
+from testkit.reference import SETS
 
 GROUPS = ("MLKEM768", "X25519MLKEM768")
 

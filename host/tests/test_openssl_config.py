@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from host.tests.tls import TLS
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 # Opening it fails with its name, which shows that the work went to the provider.
 ABSENT = "uart:/dev/kemcore-absent"

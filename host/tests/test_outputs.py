@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from kemcore import keyfile
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 PROMPT = {"algorithm": "ML-KEM", "mode": "keyGen", "testGroups": []}
 

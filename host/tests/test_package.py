@@ -14,11 +14,11 @@ from cryptography.hazmat.primitives.asymmetric import mlkem
 from kyber_py import ml_kem
 
 import kemcore
-from bench.frames import response_frame
-from bench.model import Model, Op
 from host.tests.ptys import stand_in
 from kemcore import Device, Encoding, ParameterSet, PrivateKey, PublicKey, ResidentPrivateKey
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model, Op
 
 each_set = pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 
@@ -204,7 +204,7 @@ time.sleep(0.2)
     model = Model(4, 4)
     with stand_in(lambda request: response_frame(model.respond(request))) as (name, frames):
         line = [sys.executable, "-c", script, name]
-        subprocess.run(line, cwd=ROOT / "build/lib/kemcore", check=True, capture_output=True)
+        subprocess.run(line, cwd=ROOT / "host/python", check=True, capture_output=True)
     assert frames[-1][4] == Op.ERASE and not any(model.slots)
 
 

@@ -16,17 +16,18 @@ from unittest import mock
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model, Op
 from host.tests.errors import fails_with
 from host.tests.ptys import raw_port, stand_in
 from kemcore import doctor, library
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import Status
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model, Op
+from testkit.reference import SETS
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
-PACKAGE = ROOT / "build/lib/kemcore"
+PACKAGE = ROOT / "host/python"
 
 
 def healthy():
@@ -141,7 +142,7 @@ def test_what_takes_its_place_gets_no_secret_until_it_has_passed_the_self_test(t
 
 def test_what_udev_and_minicom_leave_in_the_system_s_folders(program):
     line = [program("unshare"), "--map-root-user", "--mount", sys.executable, "-m"]
-    env = os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/sim:{PACKAGE}"}
+    env = os.environ | {"PYTHONPATH": f"{ROOT}:{PACKAGE}"}
     subprocess.run([*line, "host.tests.test_ports", program("mount")], env=env, check=True)
 
 

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model
 from host.tests.ptys import stand_in
 from kemcore import Device
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model
 
 pytestmark = pytest.mark.xdist_group("processes")
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bench.model import VERSION, Op, Status
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.model import VERSION, Op, Status
 
 RTL = (ROOT / "rtl/control/kemcore_protocol_pkg.sv").read_text()
 HEADER = (ROOT / "host/lib/protocol.h").read_text()

@@ -4,8 +4,8 @@ from host.tests.errors import fails_with
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import Status
 from kemcore.library import Key
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import SETS
+from testkit.cases import with_bit_flipped
+from testkit.reference import SETS
 
 ALG = ParameterSet.ML_KEM_768
 

@@ -8,7 +8,7 @@ import pytest
 
 import kemcore
 from kemcore import Device
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 pytestmark = pytest.mark.xdist_group("sharing")
 
@@ -115,7 +115,7 @@ for done in range(100, 100_001, 100):
 """
     env = os.environ | {"KEMCORE_DEVICE": "cpu"}
     said = subprocess.check_output(
-        [sys.executable, "-c", script], env=env, cwd=ROOT / "build/lib/kemcore"
+        [sys.executable, "-c", script], env=env, cwd=ROOT / "host/python"
     )
     early, late = map(int, said.split())
     print(f"{early} kB, then {late} kB")

@@ -4,16 +4,16 @@ import collections
 
 import pytest
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model, Op, packet
 from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_nist_vectors, check_under_noise
-from host.tests.stand_ins import CYCLES_PER_MS, Spidev
 from kemcore.device import Call, Device, ParameterSet
 from kemcore.errors import Status
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import SETS
+from testkit.cases import with_bit_flipped
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model, Op, packet
+from testkit.reference import SETS
+from testkit.stand_ins import CYCLES_PER_MS, Spidev
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 KEYGEN = packet(Op.KEYGEN, KEM.k, bytes(range(64)))

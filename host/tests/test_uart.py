@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bench.frames import BUFFER_BYTES, request_frame, response_frame
-from bench.model import Model, Op, decaps_payload, packet
 from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_nist_vectors
 from host.tests.ptys import raw_port, read_exactly, stand_in
 from kemcore.device import Call, Device, ParameterSet
 from kemcore.errors import Status
-from sw_ref.tests.reference import SETS
+from testkit.frames import BUFFER_BYTES, request_frame, response_frame
+from testkit.model import Model, Op, decaps_payload, packet
+from testkit.reference import SETS
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 

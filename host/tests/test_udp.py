@@ -15,15 +15,11 @@ from pathlib import Path
 import pytest
 
 import kemcore
-from bench import sealed
-from bench.frames import response_frame
-from bench.model import Model, Op, packet
+from host.benchmark.throughput import per_second
 from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_under_noise
-from host.tests.network import Network
 from host.tests.ptys import stand_in
 from host.tests.simulators import simulating
-from host.tests.throughput import per_second
 from host.tests.tls import TLS
 from kemcore import frames
 from kemcore.bench import projection, suites
@@ -32,8 +28,12 @@ from kemcore.bench.target import Target
 from kemcore.bench.timing import Limits
 from kemcore.device import Call, Device, ParameterSet, pairing_path
 from kemcore.errors import Status
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT, sealed
+from testkit.cases import with_bit_flipped
+from testkit.frames import response_frame
+from testkit.model import Model, Op, packet
+from testkit.network import Network
+from testkit.reference import SETS
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 VERSION_1 = "kemcore-pairing 1\naddress 127.0.0.1\nkey {}\n"
@@ -304,7 +304,7 @@ def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed,
     namespace = [program("unshare"), "--map-root-user", "--net"]
     needed(Path("/dev/net/tun"), "load the tun module")
     path = os.pathsep.join(str(Path(program(name)).parent) for name in ("ip", "ping"))
-    env = os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/sim:{ROOT}/build/lib/kemcore", "PATH": path}
+    env = os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/host/python", "PATH": path}
     said = subprocess.check_output(
         [*namespace, sys.executable, "-m", "host.tests.tap_board", vectors, tmp_path],
         env=env,

@@ -8,10 +8,11 @@ import pytest
 
 from host.tests.errors import fails_with
 from host.tests.link_checks import check_a_batch, check_nist_vectors, check_under_noise
-from host.tests.stand_ins import CYCLES_PER_MS, Uio
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError, Status
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.reference import SETS
+from testkit.stand_ins import CYCLES_PER_MS, Uio
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 CONTROL, REQUEST, RESPONSE, ACTIONS, OPEN, SEND = 0x8, 0xC, 0x10, 0x18, 1, 2

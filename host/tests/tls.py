@@ -3,6 +3,6 @@
 import os
 from pathlib import Path
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 TLS = Path(os.environ.get("KEMCORE_TLS_TOOLS", ROOT / ".tools/tls")) / "bin"

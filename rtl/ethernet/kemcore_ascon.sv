@@ -37,8 +37,14 @@ module kemcore_ascon
   localparam lane_t Padding = 64'h1;
   localparam int Rotations[5][2] = '{'{19, 28}, '{61, 39}, '{1, 6}, '{10, 17}, '{7, 41}};
 
+  function automatic lane_t rotated(lane_t word, int right);
+    return lane_t'({2{word}} >> right);
+  endfunction
+
   function automatic state_t round(state_t state, logic [3:0] number);
-    state_t x, y;
+    state_t x;
+    state_t y;
+    // The round constant, then the S-box on each column of five bits.
     x = {
       state[4] ^ state[3],
       state[3],
@@ -48,8 +54,10 @@ module kemcore_ascon
     };
     for (int i = 0; i < 5; i++) y[i] = x[i] ^ (~x[(i+1)%5] & x[(i+2)%5]);
     x = {y[4], y[3] ^ y[2], ~y[2], y[1] ^ y[0], y[0] ^ y[4]};
-    for (int i = 0; i < 5; i++)
-    y[i] = x[i] ^ lane_t'({2{x[i]}} >> Rotations[i][0]) ^ lane_t'({2{x[i]}} >> Rotations[i][1]);
+    // The linear layer, on each word.
+    for (int i = 0; i < 5; i++) begin
+      y[i] = x[i] ^ rotated(x[i], Rotations[i][0]) ^ rotated(x[i], Rotations[i][1]);
+    end
     return y;
   endfunction
 
@@ -156,5 +164,22 @@ module kemcore_ascon
     if (phase_q.tag && valid_i && half_q) phase_q <= Idle;
     if (rst_i) phase_q <= Idle;
   end
+
+`ifndef SYNTHESIS
+  OnePhase :
+  assert property (@(posedge clk_i) disable iff (rst_i) $onehot(phase_q));
+  KeyHoldsDuringAUse :
+  assert property (@(posedge clk_i) disable iff (rst_i) !idle_o && !phase_q.load && !$past(
+      idle_o
+  ) |-> $stable(
+      key_i
+  ));
+  NonceHoldsUntilLoaded :
+  assert property (@(posedge clk_i) disable iff (rst_i) idle_o && start_i |=> $stable(nonce_i));
+  AssociatedDataHoldsUntilAbsorbed :
+  assert property (@(posedge clk_i) disable iff (rst_i) phase_q.load || (phase_q.permute && after_q.absorb) |=> $stable(
+      associated_i
+  ));
+`endif
 
 endmodule

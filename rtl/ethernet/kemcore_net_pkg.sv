@@ -3,12 +3,16 @@ package kemcore_net_pkg;
 
   localparam logic [15:0] MacPrefix = 16'h026b;  // the IPv4 address follows
   localparam logic [15:0] UdpPort = 16'd27491;
-  localparam logic [15:0] TypeIp = 16'h0800, TypeArp = 16'h0806;
-  localparam logic [7:0] IpVersion = 8'h45, ProtocolIcmp = 8'd1, ProtocolUdp = 8'd17;
+  localparam logic [15:0] TypeIp = 16'h0800;
+  localparam logic [15:0] TypeArp = 16'h0806;
+  localparam logic [7:0] IpVersion = 8'h45;
+  localparam logic [7:0] ProtocolIcmp = 8'd1;
+  localparam logic [7:0] ProtocolUdp = 8'd17;
   localparam logic [47:0] ArpForIp = 48'h0001_0800_0604;
 
   // All three kinds of frame have this many bytes before their payload, and all but 14 are IP's.
-  localparam int HeaderBytes = 42, IpHeaderBytes = 28;
+  localparam int HeaderBytes = 42;
+  localparam int IpHeaderBytes = 28;
 
   // A datagram is its nonce and associated data in the clear, its text, and its tag.
   localparam int MostLanes = 184;
@@ -24,20 +28,27 @@ package kemcore_net_pkg;
 
   // As on the wire, the first byte highest.
   typedef struct packed {
-    logic [47:0] to_mac, from_mac;
+    logic [47:0] to_mac;
+    logic [47:0] from_mac;
     logic [15:0] ether_type;
-    logic [7:0] version, service;
-    logic [15:0] length, identification, fragment;
-    logic [7:0] time_to_live, protocol;
+    logic [7:0] version;
+    logic [7:0] service;
+    logic [15:0] length;
+    logic [15:0] identification;
+    logic [15:0] fragment;
+    logic [7:0] time_to_live;
+    logic [7:0] protocol;
     logic [15:0] checksum;
-    logic [31:0] from_ip, to_ip;
+    logic [31:0] from_ip;
+    logic [31:0] to_ip;
     logic [15:0] from_port;  // in a ping, its type
     logic [15:0] to_port;  // its checksum
     logic [31:0] rest;  // UDP's length and checksum, or a ping's identity and number
   } ip_header_t;
 
   typedef struct packed {
-    logic [47:0] to_mac, from_mac;
+    logic [47:0] to_mac;
+    logic [47:0] from_mac;
     logic [15:0] ether_type;
     logic [47:0] format;
     logic [15:0] operation;
@@ -113,7 +124,8 @@ package kemcore_net_pkg;
     nonce_t nonce;
   } clear_t;
 
-  // An answer that is owed. For a sealed one: a welcome, or else the mailbox's next response.
+  // What the opener tells the sealer to send: the reply to an ARP request or a ping, a welcome, or
+  // else the mailbox's next response.
   typedef struct packed {
     envelope_t envelope;
     logic welcome;

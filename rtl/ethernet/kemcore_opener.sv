@@ -116,11 +116,13 @@ module kemcore_opener
 
   logic gets_a_welcome;
   logic is_whole_request;
+  logic is_piece;
   logic joins_a_buffer;
 
   assign gets_a_welcome = is_hello_q || (is_part_q && !is_fresh);  // rule 1
   assign is_whole_request = is_part_q && is_fresh && is_first_q && is_last_q;  // rule 2
-  assign joins_a_buffer = is_part_q && is_fresh && !(is_first_q && is_last_q) && has_buffer;  // 3, 4
+  assign is_piece = is_part_q && is_fresh && !(is_first_q && is_last_q);
+  assign joins_a_buffer = is_piece && has_buffer;  // rules 3 and 4: see kemcore_reassembly
 
   // The frame's lanes, or those that make the traffic key.
 
@@ -328,6 +330,14 @@ module kemcore_opener
   NoGoodVerdictAfterAWrongTag :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    verdict_valid_o && verdict_good_o |-> !forged_q);
+  EachFrameIsUsedUp :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Idle |-> !more_q);
+  TicketsHaveRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) ticket_push_o |-> ticket_room_i);
+  VerdictComesAfterTheLanes :
+  assert property (@(posedge clk_i) disable iff (rst_i) verdict_valid_o |-> !plain_valid_o);
+  NothingIsOpenedWithoutAKey :
+  assert property (@(posedge clk_i) disable iff (rst_i) start_q |-> paired_i && (goal_q.traffic_key || !key_wanted));
 `endif
 
 endmodule

@@ -121,4 +121,21 @@ module kemcore_pairing
     end
   end
 
+`ifndef SYNTHESIS
+  KeysChangeOnlyWhileUnpaired :
+  assert property (@(posedge clk_i) disable iff (rst_i) paired_o |=> $stable(
+      key_o
+  ) && $stable(
+      life_o
+  ) && $stable(
+      address_o
+  ));
+  PairingNeverReachesTheCore :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q inside {Settle, Take} |-> !core_request_o.valid);
+  AnswerHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Answer && !link_response_ready_i |=> $stable(
+      link_response_o
+  ));
+`endif
+
 endmodule

@@ -51,6 +51,7 @@ module kemcore_reassembly
   lane_t [Buffers-1:0] oldest;
   lane_t claimed_oldest;
   logic is_first;
+  logic is_copy;
   logic is_read;
 
   function automatic buffers_t lowest(buffers_t buffers);
@@ -58,6 +59,7 @@ module kemcore_reassembly
   endfunction
 
   assign is_first = nonce_i.kind.index == '0;
+  assign is_copy = same_request_q != '0;
   assign free = empty & ~kept_q;
   assign has_place_o = place_q != '0;
   assign empty_o = (claimed_q & empty) != '0;
@@ -70,9 +72,9 @@ module kemcore_reassembly
   end
 
   always_ff @(posedge clk_i) begin
-    if (!is_first) place_q <= expected;
-    else if (same_request_q != '0) place_q <= '0;  // a copy
-    else if (same_session_q != '0) place_q <= same_session_q;  // which has given up the old one
+    if (!is_first) place_q <= expected;  // rule 4
+    else if (is_copy) place_q <= '0;  // rule 3, as are the next two
+    else if (same_session_q != '0) place_q <= same_session_q;  // it has given up its old request
     else place_q <= lowest(free);
 
     if (claim_i) claimed_q <= place_q;

@@ -1,5 +1,6 @@
-// Answers the opener's tickets in order: ARP and ping as they are, and a welcome or the mailbox's
-// next response in sealed datagrams. It alone numbers the sessions.
+// Sends the board's answers. The opener queues a ticket for each, which says to whom and what: ARP
+// and ping replies go as they are, and a welcome or the mailbox's next response in sealed
+// datagrams. It alone numbers the sessions.
 module kemcore_sealer
   import kemcore_pkg::*;
   import kemcore_link_pkg::*;
@@ -58,7 +59,7 @@ module kemcore_sealer
   length_t rest_q;  // of the response, after the parts that have been cut
   lanes_t left_q;  // of this state
   logic ending_q;  // left_q is 1
-  logic refusal_q;
+  logic refusal_q;  // the mailbox's answer has no lanes, and is taken without a ticket
 
   logic ascon_idle;
   logic ascon_ready;
@@ -87,7 +88,7 @@ module kemcore_sealer
 
   assign clear_lanes = clear;
   assign cause_lanes = cause_q.nonce;
-  assign clear_index = -left_q[1:0];
+  assign clear_index = -left_q[1:0];  // 0 to 3, as left_q counts from 4 down
 
   always_comb begin
     text = '0;
@@ -216,5 +217,20 @@ module kemcore_sealer
       .tag_valid_o(tag_valid),
       .lane_o(sealed)
   );
+
+`ifndef SYNTHESIS
+  EnvelopeHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) envelope_valid_o && !envelope_ready_i |=> envelope_valid_o && $stable(
+      envelope_o
+  ));
+  ResponseFitsItsParts :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Cut |-> kind_q.index < 4'(MostParts));
+  AsconIsFreeForEachDatagram :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Address |-> ascon_idle);
+  OneLaneAtATime :
+  assert property (@(posedge clk_i) disable iff (rst_i) !(sends_unsealed && (text_valid || tag_valid)));
+  SessionsNeverWrap :
+  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Await |-> last_session_q != '1);
+`endif
 
 endmodule

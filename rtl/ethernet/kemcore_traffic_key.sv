@@ -51,4 +51,11 @@ module kemcore_traffic_key
     end
   end
 
+`ifndef SYNTHESIS
+  OnlyAWantedKeyIsMade :
+  assert property (@(posedge clk_i) disable iff (rst_i) taken_i || tag_valid_i |-> wanted_o);
+  TakesOneDatagram :
+  assert property (@(posedge clk_i) disable iff (rst_i) taken_i |-> offered_q < 3'(SealLanes));
+`endif
+
 endmodule

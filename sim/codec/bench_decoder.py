@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.unit import Unit, each_pace, joined, lanes
-from sw_ref.tests.cases import pack, polys_covering
-from sw_ref.tests.reference import N, Q, byte_decode, decompress
+from sim.harness.unit import Unit, each_pace, joined, lanes
+from testkit.cases import pack, polys_covering
+from testkit.reference import N, Q, byte_decode, decompress
 
 PORTS = ["in_lane_i", "in_d_i", "in_tag_i"], ["out_word_o", "out_reduced_o", "out_tag_o"]
 ALL_D = [1, 4, 5, 10, 11, 12]

@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.unit import Unit, each_pace, joined, lanes
-from sw_ref.tests.cases import polys_covering, random_poly
-from sw_ref.tests.reference import Q, byte_encode, compress
+from sim.harness.unit import Unit, each_pace, joined, lanes
+from testkit.cases import polys_covering, random_poly
+from testkit.reference import Q, byte_encode, compress
 
 PORTS = ["in_word_i", "in_d_i"], ["out_lane_o"]
 ALL_D = [1, 4, 5, 10, 11, 12]

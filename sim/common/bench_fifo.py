@@ -2,8 +2,8 @@ import random
 
 import cocotb
 
-from bench.state import snapshot
-from bench.unit import Unit, each_pace
+from sim.harness.state import snapshot
+from sim.harness.unit import Unit, each_pace
 
 PORTS = ["in_data_i"], ["out_data_o"]
 

@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
-from bench.model import LOADS, USES, WITH_TOKEN, Op, Status, decaps_payload, packet
-from bench.requests import any_request, good_request
-from bench.runner import CONFIGS
-from device.raw import RawCore
-from sw_ref.tests.cases import encode12, low_bits, with_bit_flipped, with_coefficient, with_ek
-from sw_ref.tests.reference import SETS, N, Q
+from sim.harness.runner import CONFIGS
+from testkit.cases import encode12, low_bits, with_bit_flipped, with_coefficient, with_ek
+from testkit.model import LOADS, USES, WITH_TOKEN, Op, Status, decaps_payload, packet
+from testkit.raw import RawCore
+from testkit.reference import SETS, N, Q
+from testkit.requests import any_request, good_request
 
 each_set = pytest.mark.parametrize("kem", SETS, ids=lambda kem: kem.name)
 TOKEN = bytes(range(1, 17))

@@ -9,12 +9,13 @@ from contextlib import closing
 
 import pytest
 
-from bench.model import Op, Status
-from bench.requests import any_request, good_request
-from bench.runner import CONFIGS, MAKE_VARIABLES
-from conftest import missing
-from device.raw import RawCore
-from sw_ref.tests.reference import ROOT, SETS
+from sim.harness.runner import CONFIGS, MAKE_VARIABLES
+from testkit import ROOT
+from testkit.model import Op, Status
+from testkit.raw import RawCore
+from testkit.reference import SETS
+from testkit.requests import any_request, good_request
+from testkit.skipping import missing
 
 # In turn, so that ccache compiles Verilator's runtime once for both configurations.
 pytestmark = pytest.mark.xdist_group("old-verilator")

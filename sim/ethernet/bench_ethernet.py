@@ -7,12 +7,12 @@ import cocotb
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import Timer
 
-from bench.sealed import BOARD, FROM_BOARD, HOST, parts, traffic_key
-from bench.stand_in_core import StandInCore, answer
-from bench.state import differing, snapshot, timing
-from ethernet.gmii import Gmii
-from kemcore.frames import from_board, to_board
-from sw_ref.tests.cases import with_bit_flipped
+from sim.ethernet.gmii import Gmii
+from sim.harness.stand_in_core import StandInCore, answer
+from sim.harness.state import differing, snapshot, timing
+from testkit.board import from_board, to_board
+from testkit.cases import with_bit_flipped
+from testkit.sealed import BOARD, FROM_BOARD, HOST, parts, traffic_key
 
 # These hold only what crosses the wire, or are its clocks or the link's key.
 SEALED = (".u_mac.", ".u_rx.", ".u_tx.", "_byte", "_clk_i", "key_i", "key_o")

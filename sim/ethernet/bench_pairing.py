@@ -6,11 +6,11 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles
 
-from bench.core import beats_of
-from bench.model import packet
-from bench.sealed import PAIR
-from bench.stand_in_core import LAST, VALID
-from bench.state import differing, snapshot
+from sim.harness.core import beats_of
+from sim.harness.stand_in_core import LAST, VALID
+from sim.harness.state import differing, snapshot
+from testkit.model import packet
+from testkit.sealed import PAIR
 
 
 async def reset(dut):

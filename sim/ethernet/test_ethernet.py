@@ -5,9 +5,12 @@ import struct
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model, Op, decaps_payload, packet
-from bench.sealed import (
+from testkit.board import HOST_MAC, board_mac, checksum, ip_frame, to_board, with_fcs
+from testkit.cases import with_bit_flipped
+from testkit.frames import response_frame
+from testkit.model import Model, Op, decaps_payload, packet
+from testkit.reference import SETS
+from testkit.sealed import (
     BOARD,
     FROM_BOARD,
     HELLO,
@@ -23,9 +26,6 @@ from bench.sealed import (
     seal,
     unseal,
 )
-from kemcore.frames import HOST_MAC, board_mac, checksum, ip_frame, to_board, with_fcs
-from sw_ref.tests.cases import with_bit_flipped
-from sw_ref.tests.reference import SETS
 
 KEYGEN = packet(Op.KEYGEN, 2, bytes(range(64)))
 EK, DK = SETS[2].keygen(bytes(64))

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from bench.runner import MAKE_VARIABLES, build_environment
 from boards.flow.yosys import ROOT
+from sim.harness.runner import MAKE_VARIABLES, build_environment
 
 REDUCE = ROOT / "rtl/ntt/kemcore_reduce.sv"
 

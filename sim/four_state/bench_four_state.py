@@ -8,17 +8,17 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, Timer
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster
 
-from bench.core import Core
-from bench.frames import request_frame, response_frame
-from bench.model import Model, Op, packet
-from bench.requests import good_request
-from bench.sealed import BOARD, FROM_BOARD, HOST, PAIR, parts
-from bench.unit import Pace
-from ethernet.gmii import Gmii
 from kemcore.frames import from_board, to_board
-from links.axil_host import AxilHost
-from links.pins import spi_bytes, uart_bits
-from sw_ref.tests.reference import SETS
+from sim.ethernet.gmii import Gmii
+from sim.harness.core import Core
+from sim.harness.unit import Pace
+from sim.links.axil_host import AxilHost
+from sim.links.pins import spi_bytes, uart_bits
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model, Op, packet
+from testkit.reference import SETS
+from testkit.requests import good_request
+from testkit.sealed import BOARD, FROM_BOARD, HOST, PAIR, parts
 
 RESET_CYCLES, CYCLE_NS, BIT_NS = 4, 10, 40
 INFO = packet(Op.INFO)

@@ -6,8 +6,8 @@ import pytest
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
-from bench.runner import CONFIGS, SEED
 from boards.flow.yosys import ALL_LINKS, ROOT, Design
+from sim.harness.runner import CONFIGS, SEED
 
 AT_BIT_RATE = {"ClockHz": 140_000_000, "Baud": 35_000_000}
 
@@ -34,7 +34,7 @@ def test_no_port_shows_an_x(top, config, settings):
         sources=[folder / "flat.v"], hdl_toplevel=module, build_dir=folder, timescale=("1ns", "1ps")
     )
     results = runner.test(
-        test_module="four_state.bench_four_state",
+        test_module="sim.four_state.bench_four_state",
         hdl_toplevel=module,
         test_filter=rf"\.{top}$",
         seed=SEED,

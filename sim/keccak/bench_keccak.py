@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.state import snapshot
-from bench.unit import Unit, each_pace, joined, lanes
-from sw_ref.tests.reference import HASHES, sha3
+from sim.harness.state import snapshot
+from sim.harness.unit import Unit, each_pace, joined, lanes
+from testkit.reference import HASHES, sha3
 
 PORTS = (
     ["in_lane_i", "in_hash_i", "in_last_i", "in_bytes_i", "in_digest_lanes_i", "in_tag_i"],

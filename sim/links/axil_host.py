@@ -4,7 +4,7 @@ import struct
 
 from cocotbext.axi import AxiResp
 
-from bench.frames import BUFFER_BYTES
+from testkit.frames import BUFFER_BYTES
 
 IDENTITY, STATUS, CONTROL, REQUEST, RESPONSE = range(0, 20, 4)
 ACTIONS = 0x18

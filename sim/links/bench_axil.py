@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import cocotb
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster
 
-from bench.stand_in_core import StandInCore, answer
-from bench.state import differing, snapshot, timing
-from links.axil_host import ACTIONS, CONTROL, IDENTITY, OPEN, RESPONSE, AxilHost
+from sim.harness.stand_in_core import StandInCore, answer
+from sim.harness.state import differing, snapshot, timing
+from sim.links.axil_host import ACTIONS, CONTROL, IDENTITY, OPEN, RESPONSE, AxilHost
 
 QUIET = 200
 

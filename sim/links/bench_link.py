@@ -5,10 +5,10 @@ import zlib
 
 import cocotb
 
-from bench.frames import BUFFER_BYTES, REFUSAL, request_frame, response_frame
-from bench.stand_in_core import StandInCore, answer
-from bench.state import differing, snapshot, timing
-from sw_ref.tests.cases import with_bit_flipped
+from sim.harness.stand_in_core import StandInCore, answer
+from sim.harness.state import differing, snapshot, timing
+from testkit.cases import with_bit_flipped
+from testkit.frames import BUFFER_BYTES, REFUSAL, request_frame, response_frame
 
 QUIET = 200
 each_within_time = cocotb.test(timeout_time=3, timeout_unit="ms")

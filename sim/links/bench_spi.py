@@ -6,8 +6,8 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, Timer
 
-from bench.state import differing, snapshot
-from links.pins import spi_bytes
+from sim.harness.state import differing, snapshot
+from sim.links.pins import spi_bytes
 
 QUIET_NS = 2000
 

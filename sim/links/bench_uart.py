@@ -7,8 +7,8 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, Timer
 from cocotbext.uart import UartSink
 
-from bench.state import differing, snapshot, timing
-from links.pins import uart_bits
+from sim.harness.state import differing, snapshot, timing
+from sim.links.pins import uart_bits
 
 BAUD = 3_000_000
 each_within_time = cocotb.test(timeout_time=5, timeout_unit="ms")

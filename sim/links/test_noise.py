@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 
 def test_a_noisy_link_gives_no_wrong_result_and_recovers():

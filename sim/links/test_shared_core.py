@@ -1,8 +1,8 @@
 """The core's turns, at a board's pins."""
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model, Op, packet
-from kemcore.simulated_board import UART_CYCLES_PER_BYTE, SimulatedBoard
+from testkit.board import UART_CYCLES_PER_BYTE, SimulatedBoard
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model, Op, packet
 
 
 def test_a_link_keeps_its_turn_until_it_has_taken_the_last_lane():

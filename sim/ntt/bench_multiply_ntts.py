@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.unit import Unit, each_pace, joined
-from sw_ref.tests.cases import extreme_polys, random_poly
-from sw_ref.tests.reference import N, Q, multiply_ntts_add
+from sim.harness.unit import Unit, each_pace, joined
+from testkit.cases import extreme_polys, random_poly
+from testkit.reference import N, Q, multiply_ntts_add
 
 PORTS = ["in_a_i", "in_b_i", "in_last_i", "in_tag_i"], ["out_word_o", "out_tag_o"]
 

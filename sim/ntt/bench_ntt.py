@@ -2,10 +2,10 @@ import random
 
 import cocotb
 
-from bench.state import memories, snapshot
-from bench.unit import Unit, each_pace, joined
-from sw_ref.tests.cases import extreme_polys, polys_covering, random_poly
-from sw_ref.tests.reference import N, Q, inverse_ntt, ntt
+from sim.harness.state import memories, snapshot
+from sim.harness.unit import Unit, each_pace, joined
+from testkit.cases import extreme_polys, polys_covering, random_poly
+from testkit.reference import N, Q, inverse_ntt, ntt
 
 PORTS = ["in_word_i", "in_inverse_i", "in_tag_i"], ["out_word_o", "out_tag_o"]
 

@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.unit import Unit, each_pace, joined, lanes
-from sw_ref.tests.cases import encode12, xof_stream
-from sw_ref.tests.reference import N, Q, reject, sha3
+from sim.harness.unit import Unit, each_pace, joined, lanes
+from testkit.cases import encode12, xof_stream
+from testkit.reference import N, Q, reject, sha3
 
 PORTS = ["in_lane_i", "in_last_i"], ["out_word_o"]
 

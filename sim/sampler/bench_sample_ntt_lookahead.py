@@ -3,8 +3,8 @@ import random
 import cocotb
 from cocotb.clock import Clock
 
-from sw_ref.tests.cases import encode12
-from sw_ref.tests.reference import N, Q, reject
+from testkit.cases import encode12
+from testkit.reference import N, Q, reject
 
 
 async def reset(dut):

@@ -2,9 +2,9 @@ import random
 
 import cocotb
 
-from bench.unit import Unit, each_pace, joined, lanes
-from sw_ref.tests.cases import pack
-from sw_ref.tests.reference import N, sample_poly_cbd
+from sim.harness.unit import Unit, each_pace, joined, lanes
+from testkit.cases import pack
+from testkit.reference import N, sample_poly_cbd
 
 PORTS = ["in_lane_i", "in_eta3_i", "in_tag_i"], ["out_word_o", "out_tag_o"]
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from boards.flow.yosys import ROOT, RTL
-from strength.tree import ALL_TESTS, Tree
+from sim.strength.tree import ALL_TESTS, Tree
 
 LEAST = 0.95
 

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from boards.flow.yosys import RTL
-from strength import mutants
-from strength.tree import TESTS, Tree
+from sim.strength import mutants
+from sim.strength.tree import TESTS, Tree
 
 SAMPLE, LEAST = 240, 0.95
 OUTCOMES = {True: "SURVIVED", False: "caught", None: "hung"}

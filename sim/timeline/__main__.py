@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from bench.runner import CONFIGS, run
+from sim.harness.runner import CONFIGS, run
 
 Timelines = dict[str, dict[str, list[bool]]]
 
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("set", choices=["512", "768", "1024"], nargs="?", default="768")
     arguments = parser.parse_args()
     folder = run(
-        "top", arguments.config, module="timeline.record", env={"TIMELINE_SET": arguments.set}
+        "top", arguments.config, module="sim.timeline.record", env={"TIMELINE_SET": arguments.set}
     )
     timelines: Timelines = json.loads((folder / "timeline.json").read_text())
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import cocotb
 
-from bench.core import Core
-from bench.model import Op
-from bench.requests import good_request
-from sw_ref.tests.reference import SETS
+from sim.harness.core import Core
+from testkit.model import Op
+from testkit.reference import SETS
+from testkit.requests import good_request
 
 OPERATIONS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.ENCAPS_RESIDENT, Op.DECAPS_RESIDENT)
 

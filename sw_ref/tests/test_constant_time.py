@@ -1,8 +1,8 @@
 import re
 import subprocess
 
-from sw_ref.tests.constant_time import LEAK, each_build, under_valgrind
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.constant_time import LEAK, each_build, under_valgrind
 
 SOURCES = ["-std=c11", f"-I{ROOT}/sw_ref", *sorted((ROOT / "sw_ref").glob("*.c"))]
 WITH_HARNESS = [*SOURCES, ROOT / "sw_ref/tests/secret_flow.c"]

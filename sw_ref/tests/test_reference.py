@@ -7,8 +7,8 @@ from math import floor
 import pytest
 from kyber_py.polynomials.polynomials import PolynomialRing
 
-from sw_ref.tests import cases, reference
-from sw_ref.tests.reference import N, Q
+from testkit import cases, reference
+from testkit.reference import N, Q
 
 RING = PolynomialRing()
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from boards.flow.yosys import ROOT
-from tools.tests.clone import copy_sources, output, run, write_script
+from testkit.clone import copy_sources, output, run, write_script
 
 TARGETS = re.findall(r"^  make (\S+)", output("make", "help", cwd=ROOT), re.M)
 NEED_NO_PYTHON_PACKAGE = {"clean", "help", "overhead", "reports", "uninstall"}

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from boards.flow.yosys import ROOT
-from tools.tests.clone import commit_sources, copy_sources, output, path_with_broken, run
+from testkit.clone import commit_sources, copy_sources, output, path_with_broken, run
 
 CCACHE = ROOT / ".tools/ccache/bin/ccache"
 PYTHON_SETTINGS = {

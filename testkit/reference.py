@@ -1,10 +1,10 @@
 """sw_ref and its inner functions, for tests. Polynomials are lists of 256 integers."""
 
 import ctypes
-from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[2]
+from testkit import ROOT
+
 N, Q = 256, 3329
 HASHES = ("sha3_256", "sha3_512", "shake_128", "shake_256")  # numbered as in C and in the RTL
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from bench.runner import BENCHES, CONFIGS, run
+from sim.harness.runner import BENCHES, CONFIGS, run
 
 name, case, config = sys.argv[1:]
 if name not in BENCHES or config not in CONFIGS:

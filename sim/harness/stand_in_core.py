@@ -5,7 +5,7 @@ import random
 import cocotb
 from cocotb.clock import Clock
 
-from bench.core import beats_of
+from sim.harness.core import beats_of
 
 VALID, LAST = 1 << 65, 1 << 64
 

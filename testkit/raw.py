@@ -3,9 +3,9 @@
 import ctypes
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_size_t, c_uint64, c_void_p
 
-from bench.model import Model
-from bench.runner import CONFIGS
-from sw_ref.tests.reference import ROOT
+from boards.flow.yosys import Design
+from testkit import ROOT
+from testkit.model import Model
 
 
 class Interface(ctypes.Structure):
@@ -26,7 +26,9 @@ class RawCore:
         library = library or ROOT / f"build/lib/libkemcore-sim-{config}.so"
         self.calls = Interface.in_dll(ctypes.CDLL(str(library)), "kemcore_sim")
         self.core = self.calls.open()
-        self.model = model or Model(int(CONFIGS[config]["Width"]), int(CONFIGS[config]["Slots"]))
+        self.model = model or Model(
+            int(Design(config).parameters["Width"]), int(Design(config).parameters["Slots"])
+        )
         self.cycles = 0
 
     def close(self):

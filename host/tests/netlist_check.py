@@ -1,11 +1,12 @@
 """Opens the simulated netlist over SPI, which runs the self-test, and asks it over its UART."""
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model, Op, packet
-from host.tests.stand_ins import Spidev
 from kemcore.device import ParameterSet
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model, Op, packet
+from testkit.reference import SETS
+from testkit.stand_ins import Spidev
 
 board = SimulatedBoard(ROOT / "build/lib/libnetlist.so")
 board.run(8192)

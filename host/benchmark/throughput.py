@@ -3,12 +3,12 @@
 import json
 import random
 
-from host.tests.network import Network
 from kemcore.bench.projection import build_facts
 from kemcore.cycles import OPERATIONS
 from kemcore.device import Call, ParameterSet
 from kemcore.simulated_board import CLOCK_MHZ
-from sw_ref.tests.reference import SETS
+from testkit.network import Network
+from testkit.reference import SETS
 
 ALG, KEM = ParameterSet.ML_KEM_768, SETS[1]
 

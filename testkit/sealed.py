@@ -5,10 +5,10 @@ import socket
 import struct
 from typing import NamedTuple
 
-from bench.frames import request_frame, response_frame
-from bench.model import packet
 from kemcore import frames
 from kemcore.simulated_board import SimulatedBoard
+from testkit.frames import request_frame, response_frame
+from testkit.model import packet
 
 BOARD, HOST = "192.168.7.200", ("192.168.7.1", 40000)
 HELLO, PART, LAST, FROM_BOARD = 0x10, 0x20, 0x30, 0x80

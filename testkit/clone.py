@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 
-from boards.flow.yosys import ROOT
+from testkit import ROOT
 
-FOLDERS = ("boards", "hls", "host", "rtl", "sim", "sw_ref", "tools")
+FOLDERS = ("boards", "hls", "host", "rtl", "sim", "sw_ref", "testkit", "tools")
 FILES = ("Makefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes")
+BUILT = shutil.ignore_patterns("__pycache__", "libkemcore.so.*")
 
 
 def run(*line, cwd, **variables):
@@ -33,7 +34,7 @@ def output(*line, cwd, **variables):
 def copy_sources(folder):
     """Files keep their times, so that make finds installed tools up to date."""
     for name in FOLDERS:
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, folder / name, ignore=BUILT)
     for name in FILES:
         shutil.copy2(ROOT / name, folder)
     return folder

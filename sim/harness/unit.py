@@ -11,8 +11,8 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge
 
-from sw_ref.tests.cases import pack
-from sw_ref.tests.reference import N
+from testkit.cases import pack
+from testkit.reference import N
 
 PATIENCE = 10_000  # cycles without a beat
 IDLE_LAG = 2  # cycles that a unit may take to say that it has work

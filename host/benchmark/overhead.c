@@ -1,15 +1,22 @@
 // `make overhead`: the library's own time for an operation.
 //
 // After the self-test the link is replaced by one that answers at once, and moves no bytes.
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "check.h"
 #include "device.h"
 
 enum { GROUP = 100, GROUPS = 1000 };
 enum { KEYGEN, ENCAPS, DECAPS, ENCAPS_RESIDENT, DECAPS_RESIDENT, OPERATIONS };
 enum { ALONE, BATCHED, SUBMITTED, WAYS };
+
+static void require(kemcore_status status) {
+  if (status == KEMCORE_OK) return;
+  fprintf(stderr, "overhead: %s\n", kemcore_status_message(status));
+  exit(1);
+}
 
 static const kemcore_set SET = KEMCORE_ML_KEM_768;
 static uint8_t ek[1184], dk[2400], c[1088], secret[32];
@@ -48,12 +55,12 @@ static void run_group(kemcore_device *device, int operation, int way) {
   kemcore_job jobs[GROUP];
 
   for (int i = 0; i < GROUP; i++) {
-    if (way == ALONE) CHECK(!call(device, operation));
+    if (way == ALONE) require(call(device, operation));
     if (way != ALONE) jobs[i] = job(operation);
-    if (way == SUBMITTED) CHECK(!kemcore_submit(device, &jobs[i]));
+    if (way == SUBMITTED) require(kemcore_submit(device, &jobs[i]));
   }
-  if (way == BATCHED) CHECK(!kemcore_batch(device, jobs, GROUP));
-  for (int i = 0; way == SUBMITTED && i < GROUP; i++) CHECK(!kemcore_poll(device, &jobs[i], -1));
+  if (way == BATCHED) require(kemcore_batch(device, jobs, GROUP));
+  for (int i = 0; way == SUBMITTED && i < GROUP; i++) require(kemcore_poll(device, &jobs[i], -1));
 }
 
 // Of all the process's threads.
@@ -69,7 +76,7 @@ int main(void) {
                                       "Decaps, resident"};
   kemcore_device *device;
 
-  CHECK(!kemcore_open(&device, "cpu"));
+  require(kemcore_open(&device, "cpu"));
   device->link->run = answer_at_once;
   printf("Measured CPU time in us, mean of %d\n%-18s%8s%9s%11s\n", GROUP * GROUPS, "ML-KEM-768",
          "alone", "batched", "submitted");

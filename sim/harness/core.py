@@ -1,7 +1,7 @@
 """kemcore_top in cocotb, packet by packet, held to the model."""
 
-from bench.model import Model
-from bench.unit import Pace, Unit, lanes
+from sim.harness.unit import Pace, Unit, lanes
+from testkit.model import Model
 
 
 def beats_of(request):

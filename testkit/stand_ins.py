@@ -18,7 +18,7 @@ from unittest import mock
 from kemcore import library
 from kemcore.device import Device
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 CYCLES_PER_MS = 1000
 Hook = ctypes.CFUNCTYPE(c_ssize_t, c_char_p, *[c_ssize_t] * 6)

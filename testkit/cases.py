@@ -2,7 +2,7 @@
 
 import hashlib
 
-from sw_ref.tests.reference import N, Q
+from testkit.reference import N, Q
 
 
 def pack(values, bits):

@@ -3,7 +3,7 @@
 import enum
 from typing import NamedTuple
 
-from sw_ref.tests.reference import SETS, Set
+from testkit.reference import SETS, Set
 
 VERSION = 2
 Op = enum.IntEnum(

@@ -15,10 +15,10 @@ import socket
 import struct
 import tempfile
 
-from bench.sealed import BOARD, HOST, Wired
-from host.tests.stand_ins import Kernel, _int
 from kemcore import frames
 from kemcore.simulated_board import CLOCK_MHZ
+from testkit.sealed import BOARD, HOST, Wired
+from testkit.stand_ins import Kernel, _int
 
 MESSAGE = struct.Struct("16xQQQQ16x")  # struct mmsghdr: its iovecs and its option, and their sizes
 SEGMENT_OPTION = struct.Struct("QiiH6x")

@@ -1,8 +1,8 @@
 """Random requests, good and bad, for a core in the state that a Model has."""
 
-from bench.model import LOADS, USES, WITH_TOKEN, Op, decaps_payload, packet
-from sw_ref.tests.cases import with_bit_flipped, with_coefficient, with_ek
-from sw_ref.tests.reference import SETS, Q
+from testkit.cases import with_bit_flipped, with_coefficient, with_ek
+from testkit.model import LOADS, USES, WITH_TOKEN, Op, decaps_payload, packet
+from testkit.reference import SETS, Q
 
 
 def good_request(rng, model, op, kem=None, slot=None, bad_key=False):
