@@ -157,6 +157,7 @@ kemcore_status frame_run(transport *self, exchange *list, size_t count) {
   session s = {link, under_way / link->bytes_per_ms, stopwatch_start(link->now_ms(link)), 0};
   kemcore_status failure = KEMCORE_ERROR_NO_ANSWER;
   size_t answered = 0, sent = 0, ever_sent = 0;
+  size_t passed_over = 0;  // a host that died leaves at most one run of answers
   bool retried = false;
 
   while (answered < count && in_time(&s)) {
@@ -170,7 +171,8 @@ kemcore_status frame_run(transport *self, exchange *list, size_t count) {
       break;
     }
     const outcome result = receive_frame(&s, &list[answered]);
-    if (result == ANSWERED || result == STILL_WORKING) {
+    const bool left_by_another = result == FOR_ANOTHER && passed_over++ < TRANSPORT_AT_ONCE;
+    if (result == ANSWERED || result == STILL_WORKING || left_by_another) {
       answered += result == ANSWERED;
       restart_waiting(&s);
     } else if (result != FOR_ANOTHER) {

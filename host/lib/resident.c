@@ -19,9 +19,9 @@ static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
   return *slot < device->slots ? KEMCORE_OK : KEMCORE_ERROR_SLOTS_FULL;
 }
 
-static void remember(kemcore_device *device, const kemcore_key *key) {
+static void remember(kemcore_device *device, const kemcore_key *key, bool abandoned) {
   device->loaded[key->slot].owner = platform_process();
-  device->loaded[key->slot].abandoned = false;
+  device->loaded[key->slot].abandoned = abandoned;
   memcpy(device->loaded[key->slot].token, key->token, sizeof key->token);
 }
 
@@ -49,12 +49,11 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, 
   while (status == KEMCORE_OK && (status = first_free_slot(device, &key->slot)) == KEMCORE_OK) {
     r->slot = key->slot;
     status = request_send(device, r);
-    if (status != KEMCORE_ERROR_SLOTS_FULL) {
-      remember(device, key);
-      // The key may be there though its answer was lost, or its request may yet arrive.
-      if (status != KEMCORE_OK) erase(device, key->slot, key->token);
-      break;
-    }
+    // After any error the key may yet be there, through a copy of the request that was sent again.
+    const bool may_be_there =
+        status == KEMCORE_OK || erase(device, key->slot, key->token) != KEMCORE_OK;
+    if (may_be_there) remember(device, key, status != KEMCORE_OK);
+    if (status != KEMCORE_ERROR_SLOTS_FULL) break;
     key->slot++;  // another process was quicker
     status = KEMCORE_OK;
   }

@@ -40,7 +40,8 @@ const char *kemcore_status_message(kemcore_status status) {
     case KEMCORE_ERROR_PUBLIC_KEY_ONLY:
       return "the resident key is an encapsulation key, and cannot decapsulate";
     case KEMCORE_ERROR_NOISE:
-      return "the link damages every frame, so the outcome is unknown: check its rate and the "
+      return "the link damages every frame, so the outcome is unknown: check its rate, its MTU and "
+             "the "
              "wiring";
     case KEMCORE_ERROR_BUFFER:
       return "the request is larger than the device can buffer";

@@ -31,7 +31,7 @@ typedef struct transport transport;
 
 struct transport {
   // Answers every exchange, or says why not. Any of them may be sent again, so their order must not
-  // matter; a command alone always gives the same answer and leaves the same keys. No copy of an
+  // matter; a command may run more than once. No copy of an
   // answered one runs after this has returned, and no copy of any after a later one is answered.
   kemcore_status (*run)(transport *self, exchange *list, size_t count);
   // Gets back what a fork, a daemon's closing of descriptors or unplugging has taken. It sends

@@ -1,6 +1,7 @@
 """Either end of a pseudo-terminal."""
 
 import contextlib
+import functools
 import os
 import select
 import termios
@@ -24,6 +25,10 @@ def read_exactly(fd, length):
     return data
 
 
+class _Frames(list):
+    """Its `send` writes to the host at any time."""
+
+
 @contextlib.contextmanager
 def stand_in(answer):
     """A pty in its default mode. Yields its device name, and the frames that it has been sent.
@@ -32,7 +37,8 @@ def stand_in(answer):
     """
     board_side, user_side = os.openpty()
     ended, end = os.pipe()
-    frames = []
+    frames = _Frames()
+    frames.send = functools.partial(os.write, board_side)
 
     def serve():
         while board_side in select.select([board_side, ended], [], [])[0]:

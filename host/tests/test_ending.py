@@ -231,3 +231,24 @@ def test_no_child_outlives_bench():
             signal.pidfd_send_signal(child, signal.SIGKILL)
         os.close(child)
         assert has_ended
+
+
+def test_a_worker_that_closes_its_descriptors_gets_no_byte_in_a_later_file(tmp_path):
+    script = """
+import multiprocessing, os, signal, threading, kemcore
+
+def work():
+    key = kemcore.ResidentPrivateKey.generate(device=kemcore.Device("cpu"))
+    signal.signal(signal.SIGUSR1, lambda *_: None)
+    os.closerange(3, 64)
+    for watcher in set(threading.enumerate()) - {threading.current_thread()}:
+        watcher.join()
+    logs = [open(f"log{n}", "wb", 0) for n in range(8)]
+    signal.raise_signal(signal.SIGUSR1)
+
+multiprocessing.get_context("fork").Process(target=work).start()
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | PACKAGE, check=True
+    )
+    assert [log.read_bytes() for log in tmp_path.iterdir()] == [b""] * 8

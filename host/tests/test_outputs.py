@@ -16,12 +16,12 @@ PROMPT = {"algorithm": "ML-KEM", "mode": "keyGen", "testGroups": []}
 AS_ON_FAT = """
 import errno, os
 
-real_open, real_link = os.open, os.link
+real_open, real_link, real_fchmod = os.open, os.link, os.fchmod
 
 def open_for_anyone(path, *arguments, **options):
     descriptor = real_open(path, *arguments, **options)
     if "/fat/" in os.path.abspath(path):
-        os.fchmod(descriptor, 0o777)
+        real_fchmod(descriptor, 0o777)
         real_link(path, f"{os.path.dirname(path)}/../seen/{os.urandom(8).hex()}")
     return descriptor
 
@@ -30,7 +30,11 @@ def link(source, target):
         raise OSError(errno.EPERM, os.strerror(errno.EPERM))
     real_link(source, target)
 
-os.open, os.link = open_for_anyone, link
+def fchmod(descriptor, mode):
+    if "/fat/" not in os.readlink(f"/proc/self/fd/{descriptor}"):
+        real_fchmod(descriptor, mode)
+
+os.open, os.link, os.fchmod = open_for_anyone, link, fchmod
 """
 
 
@@ -122,3 +126,9 @@ def test_no_secret_goes_where_modes_are_ignored_unless_forced(shell, tmp_path):
     shell(f"{kemcore} keygen --out new --pubout fat/new")
     written = {path.name for path in (tmp_path / "fat").iterdir() if path.read_bytes()}
     assert written == {"key", "pub", "linked", "sent", "received", "new"}
+
+
+def test_a_secret_that_the_shell_redirects_to_a_file_is_private_too(shell, tmp_path):
+    shell("kemcore keygen --out - > private; kemcore keygen --out other --pubout - > public")
+    modes = [(tmp_path / name).stat().st_mode & 0o777 for name in ("private", "public")]
+    assert modes == [0o600, 0o644]

@@ -4,6 +4,7 @@ import os
 import select
 import subprocess
 import termios
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -194,3 +195,17 @@ def test_a_batch_keeps_the_buffer_full_and_never_overfills_it(rng):
 def test_a_batch(board, rng):
     with Device(board) as device:
         check_a_batch(device, rng)
+
+
+def test_the_slow_answers_that_a_dead_host_left_do_not_count_against_the_next():
+    model, left = Model(4, 4), [response_frame(bytes(8))] * 4
+
+    def answer(request):
+        while left:
+            time.sleep(1.4)
+            send(left.pop())
+        return response_frame(model.respond(request))
+
+    with stand_in(answer) as (name, frames):
+        send = frames.send
+        Device(name).close()

@@ -235,6 +235,46 @@ def test_a_load_that_failed_fills_no_slot_when_it_arrives_late(arrives):
         assert device.info().slots_in_use == 0
 
 
+@pytest.mark.parametrize("operation", ["keygen", "check_dk"])
+def test_a_path_that_drops_long_datagrams_is_an_error_that_says_so(operation):
+    arguments = {"keygen": [], "check_dk": [bytes(KEM.dk_bytes)]}[operation]
+    with (network := Network()).open() as device:
+        start = network.now_us
+
+        def small_mtu(frame):
+            assert network.now_us - start < 7e6
+            return [(0, frame)] * (len(frame) < 1420)
+
+        network.weather = small_mtu
+        with pytest.raises(kemcore.LinkError, match="MTU"):
+            getattr(device, operation)(ALG, *arguments)
+
+
+def test_a_load_that_was_refused_and_then_ran_when_sent_again_leaves_no_key():
+    """Another host has the slot only while the first sending arrives, whose answer is slow."""
+    with (network := Network()).open() as device:
+        wired, model = network.wired, network.model
+        token = bytes(range(16))
+        loads = []
+
+        def weather(frame):
+            if is_request(frame) and len(frame) > KEM.ek_bytes:
+                loads.append(frame)
+                if len(loads) == 1:
+                    wired.over_uart(packet(Op.LOAD_EK, KEM.k, token + bytes(KEM.ek_bytes)))
+                    model.run(5000)
+                if len(loads) == 2:
+                    wired.over_uart(packet(Op.ERASE, 0, token))
+                    model.run(5000)
+                    return [(0, frame)]
+            is_for_a_load = not is_request(frame) and 0 < len(loads) < 3
+            return [(30_000 * is_for_a_load, frame)]
+
+        network.weather = weather
+        key = device.load_ek(ALG, bytes(KEM.ek_bytes))
+        assert len(loads) >= 3 and device.info().used_slots == (key.slot,) == (1,)
+
+
 def test_a_restored_host_repeats_no_nonce_and_takes_no_old_answer():
     """All of the library's memory for the link is put back, as a virtual machine's would be."""
     with (network := Network()).open() as device:

@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "clock.h"
+#include "sha3.h"
 
 uint32_t port_rate(const char *name, uint32_t usual) {
   const char *at = strrchr(name, '@');
@@ -88,6 +90,20 @@ kemcore_status port_open(port *self) {
 // openings within the process, even those of two copies of this library.
 enum { GATE, TURN, FIRST_PROCESS };
 
+// A worker that is killed leaves its byte locked, through the opening that its parent still has. So
+// that no later process with the same ID waits for that, each program has bytes of its own. They
+// come from what Linux drew for it at its start, through a hash, since that also guards the stack.
+static off_t this_program;
+
+static __attribute__((constructor)) void choose_bytes(void) {
+  enum { DRAWN_BYTES = 16, PROCESS_ID_BITS = 22 };
+  const uint8_t *drawn = (const uint8_t *)getauxval(AT_RANDOM);
+  uint32_t digest = 0;
+
+  if (drawn) sha3_hash(SHAKE128, (uint8_t *)&digest, sizeof digest, drawn, DRAWN_BYTES, drawn, 0);
+  this_program = (off_t)digest << PROCESS_ID_BITS;
+}
+
 static bool set_lock(const port *self, int command, off_t byte, short type) {
   struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
 
@@ -104,7 +120,7 @@ static bool lock_among_processes(const port *self, off_t byte, short type) {
 }
 
 static bool lock_within_process(const port *self, short type) {
-  return set_lock(self, F_OFD_SETLKW, FIRST_PROCESS + getpid(), type);
+  return set_lock(self, F_OFD_SETLKW, FIRST_PROCESS + this_program + getpid(), type);
 }
 
 void port_close(port *self) {

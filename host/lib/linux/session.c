@@ -151,7 +151,9 @@ static void open_welcome(session *self, uint8_t *welcome) {
   uint8_t key[ASCON_KEY_BYTES];
 
   derive_traffic_key(key, &self->with, welcome + AT_WELCOME_LIFE);
-  if (unseal(key, welcome, ASCON_NONCE_BYTES) && may_take(self, welcome)) {
+  const bool is_authentic = unseal(key, welcome, ASCON_NONCE_BYTES);
+  self->greetings_answered += is_authentic && names_a_hello(self, welcome + AT_TEXT);
+  if (is_authentic && may_take(self, welcome)) {
     session_end(self);
     self->welcomes++;
     self->id = session_at(welcome + AT_WELCOME_SESSION);
@@ -177,10 +179,17 @@ bool session_open(session *self, uint8_t *datagram, size_t length, session_part 
                          was_sent_with(self, sequence, datagram + AT_BITS);
   if (!is_part || !is_for_us || !unseal(self->traffic_key, datagram, text_length)) return false;
 
-  if (sequence >= self->first_open) {
+  *part = (session_part){
+      .sequence = sequence,
+      .index = datagram[0] & INDEX_MASK,
+      .last = last,
+      .is_newest = sequence >= self->first_open,
+      .bytes = datagram + AT_TEXT,
+      .length = text_length,
+  };
+  if (part->is_newest) {
     self->first_open = sequence + 1;
     self->share_bytes = TRANSPORT_BUFFER_UNIT_BYTES * (size_t)datagram[AT_SHARE];
   }
-  *part = (session_part){sequence, datagram[0] & INDEX_MASK, last, datagram + AT_TEXT, text_length};
   return true;
 }

@@ -31,6 +31,7 @@ typedef struct {
   uint64_t first_open;  // no request with a lower sequence can still run
   uint8_t sent_bits[SESSION_REMEMBERED][SESSION_BITS_BYTES];
 
+  uint64_t greetings_answered;  // each shows that the board has this pairing key
   size_t hello_count;
   uint8_t hello_bits[SESSION_HELLOS][SESSION_BITS_BYTES];
 } session;
@@ -40,6 +41,7 @@ typedef struct {
   uint64_t sequence;
   unsigned index;
   bool last;
+  bool is_newest;  // no answer to this sequence or a later one came before
   const uint8_t *bytes;
   size_t length;
 } session_part;

@@ -47,6 +47,7 @@ typedef struct {
   size_t unsent;     // none before this waits to be sent
   size_t in_flight;  // their cost
   size_t finished;   // the cost of those answered in this round
+  bool caught_up;    // in this round, a needless copy was answered: the queue is getting shorter
   uint64_t first_sequence;
   uint64_t oldest;                          // no sequence before this is in flight
   progress of[TRANSPORT_MOST_AT_ONCE + 1];  // one more, for the fence
@@ -133,11 +134,14 @@ static void lose_all_before(udp *u, uint64_t sequence) {
 }
 
 static void take(udp *u, const session_part *part) {
-  if (part->sequence < u->first_sequence) return;
   progress *p = &u->of[u->sent_for[part->sequence % SESSION_REMEMBERED]];
   const size_t offset = part->index * SESSION_PART_BYTES;
-  if (p->x->received > 0) return;
+  const bool is_needless = part->sequence < u->first_sequence || p->x->received > 0;
 
+  if (is_needless) {
+    u->caught_up |= part->is_newest;
+    return;
+  }
   if (p->collecting != part->sequence) p->parts = p->all_parts = 0;
   p->collecting = part->sequence;
   packet_scatter(p->x, offset, part->bytes, part->length);
@@ -173,20 +177,19 @@ static void look(udp *u) {
 // One round's wait: until a request is answered or the session is new. False after a time-out.
 static bool collect(udp *u, stopwatch *silence) {
   const int64_t longest_wait = 1000 * STOPWATCH_STEP_MS;
-  const uint64_t first_open = u->link.first_open;
   const uint64_t welcomes = u->link.welcomes;
   const int64_t start = clock_us();
   const int64_t deadline = start + pace_patience(&u->speed);
   const int64_t nap = pace_nap(&u->speed, u->in_flight, u->looked_at, start);
 
   u->finished = 0;
+  u->caught_up = false;
   if (u->speed.busy) {
     if (nap > 0 && !u->behind) datagrams_wait(NULL, nap < longest_wait ? nap : longest_wait);
     look(u);
   }
   for (bool late = false; u->finished == 0 && u->link.welcomes == welcomes;) {
-    // Answers to earlier sendings show that the board is still working through its queue.
-    if (late) return u->link.first_open != first_open;
+    if (late) return u->caught_up;
     const int64_t now = clock_us();
     const int64_t left = now < deadline ? deadline - now : 0;
 
@@ -213,12 +216,15 @@ static void fence_if_needed(udp *u) {
   add(u, &u->fence);
 }
 
-static kemcore_status why_silent(const udp *u, kemcore_status of_pairing_file) {
+static kemcore_status why_silent(const udp *u, kemcore_status of_pairing_file,
+                                 bool greetings_are_answered) {
   const bool file_is_refused = of_pairing_file == KEMCORE_ERROR_PAIRING_EXPOSED ||
                                of_pairing_file == KEMCORE_ERROR_PAIRING_OWNER ||
                                of_pairing_file == KEMCORE_ERROR_NO_DESCRIPTORS;
 
   if (u->wire.barred) return KEMCORE_ERROR_NO_ROUTE;
+  if (greetings_are_answered)
+    return KEMCORE_ERROR_NOISE;  // short datagrams pass, and not long ones
   return file_is_refused ? of_pairing_file : KEMCORE_ERROR_UNPAIRED;
 }
 
@@ -226,11 +232,11 @@ static kemcore_status exchange_all(udp *u) {
   const int64_t start = clock_us();
   stopwatch silence = stopwatch_start((uint32_t)(start / 1000));
   kemcore_status of_pairing_file = KEMCORE_OK;
+  uint64_t greetings = u->link.greetings_answered;
   bool timed_out = false;
 
   pace_start_call(&u->speed, start);
   while (u->answered < u->count) {
-    const uint64_t first_open = u->link.first_open;
     const uint64_t welcomes = u->link.welcomes;
 
     if (!send_what_fits(u, timed_out)) return KEMCORE_ERROR_RANDOM;
@@ -239,13 +245,14 @@ static kemcore_status exchange_all(udp *u) {
     const int64_t now = clock_us();
     const uint32_t now_ms = (uint32_t)(now / 1000);
     const bool new_session = u->link.welcomes != welcomes;
-    const bool board_answered =
-        u->finished > 0 || (!new_session && u->link.first_open != first_open);
 
     if (u->finished > 0) pace_answered(&u->speed, u->finished, u->behind, now);
-    if (board_answered) silence = stopwatch_start(now_ms);
+    if (u->finished > 0 || u->caught_up) {
+      silence = stopwatch_start(now_ms);
+      greetings = u->link.greetings_answered;
+    }
     if (stopwatch_read(&silence, now_ms) > TRANSPORT_GIVE_UP_MS)
-      return why_silent(u, of_pairing_file);
+      return why_silent(u, of_pairing_file, u->link.greetings_answered > greetings);
     if (timed_out || new_session) lose_all_before(u, u->link.next_sequence);
     if (timed_out) {
       pace_timed_out(&u->speed);

@@ -112,7 +112,8 @@ def _open_as_the_library_does(path: str, flags: int) -> int:
     return os.open(path, flags | os.O_NOCTTY | os.O_NONBLOCK)
 
 
-def _working_baud(node: Path) -> int | None:
+def _working_baud(node: Path, named: int) -> int | None:
+    """The named rate wins if it answers too, as on a port that was only slow."""
     with (
         contextlib.suppress(OSError, termios.error),
         open(node, "r+b", 0, opener=_open_as_the_library_does) as port,
@@ -120,7 +121,8 @@ def _working_baud(node: Path) -> int | None:
         fcntl.flock(port, fcntl.LOCK_SH | fcntl.LOCK_NB)
         fcntl.lockf(port, fcntl.LOCK_EX, holders.TURN_BYTES)
         tty.setraw(port.fileno())
-        return next((baud for baud in BAUD_RATES if _answers_at(port.fileno(), baud)), None)
+        found = next((baud for baud in BAUD_RATES if _answers_at(port.fileno(), baud)), None)
+        return named if found and _answers_at(port.fileno(), named) else found
     return None
 
 
@@ -138,12 +140,15 @@ def _who_holds(node: Path) -> str:
 
 def _advice(status: Status | None, link: str, node: Path, rate: str) -> str:
     if status in (Status.NO_ANSWER, Status.NOISE) and link in _SILENCE:
-        baud = _working_baud(node) if link == "uart" else None
-        if baud and baud != int(rate or BAUD_RATES[0]):
+        named = int(rate or BAUD_RATES[0])
+        baud = _working_baud(node, named) if link == "uart" else None
+        if baud and baud != named:
             return f"The baud rate is wrong. It answers as uart:{node}@{baud}"
         # Bytes that are no frame at any rate come from something else, and not from a bad cable.
         is_ours = status == Status.NOISE and (link != "uart" or baud)
         return (_NOISE[link] if is_ours else _SILENCE[link]) + _others_on(node)
+    if status == Status.NOISE:
+        return "The board answers short datagrams only. The whole path needs an MTU of 1,500."
     if status == Status.PORT_BUSY:
         return _who_holds(node)
     if status == Status.PERMISSION:

@@ -44,6 +44,21 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
+def _is_open_to_others(descriptor: int) -> bool:
+    mode = os.fstat(descriptor).st_mode
+    return stat.S_ISREG(mode) and bool(mode & (stat.S_IRWXG | stat.S_IRWXO))
+
+
+def _keep_private(output: Output, descriptor: int) -> None:
+    """Before a secret is written. The file may be one that the shell has made, with `>`."""
+    if not output.secret or not _is_open_to_others(descriptor):
+        return
+    with contextlib.suppress(OSError):
+        os.fchmod(descriptor, 0o600)
+    if _is_open_to_others(descriptor) and not output.may_be_exposed:
+        raise OSError(errno.EPERM, _IGNORES_MODES)
+
+
 def _create(path: Path, mode: int) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
 
@@ -56,9 +71,7 @@ def _staged(output: Output, place: Path) -> Iterator[Path]:
         descriptor = _create(temporary, 0o600 if output.secret else 0o666)
     try:
         with naming(output.path), os.fdopen(descriptor, "wb") as file:
-            is_open_to_others = os.fstat(descriptor).st_mode & (stat.S_IRWXG | stat.S_IRWXO)
-            if output.secret and is_open_to_others and not output.may_be_exposed:
-                raise OSError(errno.EPERM, _IGNORES_MODES)
+            _keep_private(output, descriptor)
             file.write(output.data)
             file.flush()
             os.fsync(descriptor)
@@ -113,5 +126,6 @@ def write_all(outputs: Sequence[Output]) -> None:
     _try_places(places)
     for output in streams:
         with open_output(output.path) as stream:
+            _keep_private(output, stream.fileno())
             stream.write(output.data)
     _write_files(places)

@@ -98,7 +98,7 @@ class _Catcher:
             _end_by(number)
 
     def _watch(self, reader: int) -> None:
-        while arrived := os.read(reader, 1):
+        while self._is_open(reader) and (arrived := os.read(reader, 1)):
             number = arrived[0]
             if self._is_caught(number):
                 cleaner = threading.Thread(target=self._clean_up, daemon=True)
@@ -107,6 +107,10 @@ class _Catcher:
                     cleaner.join(CLEAN_UP_LIMIT_S)
                 finally:
                     _end_by(number)
+        # The program has closed the pipe, and its number may become another file's.
+        programs_own = ctypes.pythonapi.PySignal_SetWakeupFd(-1)  # which any thread may call
+        if programs_own not in self._pipe:
+            ctypes.pythonapi.PySignal_SetWakeupFd(programs_own)
 
     def _block(self) -> None:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
@@ -115,12 +119,15 @@ class _Catcher:
     def _unblock(self) -> None:
         signal.pthread_sigmask(signal.SIG_SETMASK, self._masks.pop(threading.get_ident()))
 
+    def _is_open(self, end: int) -> bool:
+        """The program may have closed it, and its number may now be another's."""
+        with contextlib.suppress(OSError):
+            return os.path.samestat(os.fstat(end), self._pipe[end])
+        return False
+
     def _close_pipe(self) -> None:
-        """Except for an end that the program has closed, whose number may now be another's."""
-        for end, as_opened in self._pipe.items():
-            with contextlib.suppress(OSError):
-                if os.path.samestat(os.fstat(end), as_opened):
-                    os.close(end)
+        for end in filter(self._is_open, self._pipe):
+            os.close(end)
         self._pipe = {}
 
     def _leave_in_child(self) -> None:

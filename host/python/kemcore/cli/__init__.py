@@ -68,7 +68,7 @@ def main() -> int:
     # Like any Unix command, end quietly on Ctrl-C or when the reader has gone.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    ending.free_slots_on([signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+    ending.free_slots_on([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
     streams.set_up()
     try:
         _run()
