@@ -180,7 +180,8 @@ kemcore_status device_erase_abandoned_keys(kemcore_device *device) {
     if (device->loaded[slot].abandoned && is_own(device, slot))
       status = erase(device, slot, device->loaded[slot].token);
   }
-  return status;
+  // A link that answers wrongly is still up, and need not hold up the caller's own request.
+  return status == KEMCORE_ERROR_BAD_ANSWER ? KEMCORE_OK : status;
 }
 
 void device_erase_own_keys(kemcore_device *device) {

@@ -3,8 +3,6 @@
 Nothing is set up until a process loads a key, and an ordinary program's signals are left alone.
 """
 
-import ctypes
-import functools
 import os
 import signal
 import sys
@@ -30,10 +28,8 @@ def prepare() -> None:
         return
     if _is_worker():
         _prepare_worker()
-    if threading.current_thread() is threading.main_thread():
-        _catch_signals()
-    elif _signals_to_catch():
-        ctypes.pythonapi.Py_AddPendingCall(_catch_signals_in_the_main_thread(), None)
+    if _signals_to_catch():
+        signals.in_main_thread(_catch_signals)
     _prepared_process = os.getpid()
 
 
@@ -74,14 +70,3 @@ def _catch_signals() -> None:
         if descriptors.is_shortage(error):
             raise descriptors.shortage_error() from None
         raise
-
-
-@functools.cache
-def _catch_signals_in_the_main_thread() -> object:
-    """No other thread may set a handler. The cache keeps this alive until Python calls it."""
-
-    def call(_: object) -> int:
-        _catch_signals()
-        return 0
-
-    return ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(call)

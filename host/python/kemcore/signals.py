@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import os
 import signal
 import threading
@@ -27,6 +28,25 @@ def clean_up_on(numbers: Iterable[signal.Signals], clean_up: Callable[[], None])
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     if fatal:
         _Catcher(fatal, clean_up).start()
+
+
+def in_main_thread(action: Callable[[], None]) -> None:
+    """Only that thread may change how signals are handled. From another, this returns at once."""
+    if threading.current_thread() is threading.main_thread():
+        action()
+    else:
+        ctypes.pythonapi.Py_AddPendingCall(_as_pending_call(action), None)
+
+
+@functools.cache
+def _as_pending_call(action: Callable[[], None]) -> object:
+    """The cache keeps it alive until Python calls it."""
+
+    def call(_: object) -> int:
+        action()
+        return 0
+
+    return ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(call)
 
 
 def raise_soon(interruption: BaseException) -> None:
@@ -107,10 +127,13 @@ class _Catcher:
                     cleaner.join(CLEAN_UP_LIMIT_S)
                 finally:
                     _end_by(number)
-        # The program has closed the pipe, and its number may become another file's.
-        programs_own = ctypes.pythonapi.PySignal_SetWakeupFd(-1)  # which any thread may call
-        if programs_own not in self._pipe:
-            ctypes.pythonapi.PySignal_SetWakeupFd(programs_own)
+        in_main_thread(self._stop_waking)  # the program has closed the pipe
+
+    def _stop_waking(self) -> None:
+        wakeup = signal.set_wakeup_fd(-1)
+        is_programs_own = wakeup not in self._pipe
+        if is_programs_own:
+            signal.set_wakeup_fd(wakeup)
 
     def _block(self) -> None:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
@@ -134,8 +157,6 @@ class _Catcher:
         for number in filter(self._is_caught, self._numbers):
             signal.signal(number, signal.SIG_DFL)
         if self._pipe:
-            wakeup = signal.set_wakeup_fd(-1)
-            if wakeup not in self._pipe:
-                signal.set_wakeup_fd(wakeup)
+            self._stop_waking()
             self._close_pipe()
         self._unblock()
