@@ -33,7 +33,7 @@ build/lib/libkemcore-openssl.so: $(PROVIDER:%.c=build/objects/%.o) build/lib/$(S
 	@echo "Linking $(@F)"
 	@$(CC) $(CFLAGS) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $(SHARED) $^ -o $@
 
-build/lib/libkemcore-bench.so: build/objects/host/bench/timer.o
+build/lib/libkemcore-bench.so: build/objects/host/benchmark/timer.o
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
 
@@ -93,7 +93,7 @@ bench: all peers ## run every suite of the benchmark, into build/bench [ARGS='--
 	  --html build/bench/run.html --charts build/bench $(ARGS)
 
 bench-check: host peers ## hold the benchmark's OpenSSL figures to `openssl speed`
-	@PYTHONPATH=build/lib/kemcore $(PYTHON) host/bench/against_openssl_speed.py $(TOOLS)/tls/bin/openssl
+	@PYTHONPATH=build/lib/kemcore $(PYTHON) host/benchmark/against_openssl_speed.py $(TOOLS)/tls/bin/openssl
 
 # For the wheel, whose build reads their names from the last line.
 libraries: $(if $(SHIPPED),check-sim,check-host) $(HOST_LIBRARIES) $(SHIPPED)

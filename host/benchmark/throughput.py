@@ -3,7 +3,7 @@
 import json
 import random
 
-from kemcore.bench.projection import build_facts
+from kemcore.benchmark.projection import build_facts
 from kemcore.cycles import OPERATIONS
 from kemcore.device import Call, ParameterSet
 from kemcore.simulated_board import CLOCK_MHZ

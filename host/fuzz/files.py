@@ -10,7 +10,7 @@ import atheris
 
 with atheris.instrument_imports(include=["kemcore", "asn1crypto"]):
     from kemcore import Device, InvalidKeyError, ParameterSet, PrivateForm, acvp, keyfile, pkix
-    from kemcore.bench import report, results, tables
+    from kemcore.benchmark import report, results, tables
 
 CPU, ALG = Device("cpu"), ParameterSet.ML_KEM_512
 

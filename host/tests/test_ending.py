@@ -29,7 +29,7 @@ ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 AS_ON_A_BOARD = """
 import sys
 from kemcore import signals
-from kemcore.bench import target
+from kemcore.benchmark import target
 from kemcore.cli import main
 signals.CLEAN_UP_LIMIT_S = {limit}
 target.is_simulated = lambda _: False

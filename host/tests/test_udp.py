@@ -22,10 +22,10 @@ from host.tests.ptys import stand_in
 from host.tests.simulators import simulating
 from host.tests.tls import TLS
 from kemcore import frames
-from kemcore.bench import projection, suites
-from kemcore.bench.peers import Peers
-from kemcore.bench.target import Target
-from kemcore.bench.timing import Limits
+from kemcore.benchmark import projection, suites
+from kemcore.benchmark.peers import Peers
+from kemcore.benchmark.target import Target
+from kemcore.benchmark.timing import Limits
 from kemcore.device import Call, Device, ParameterSet, pairing_path
 from kemcore.errors import Status
 from testkit import ROOT, sealed

@@ -6,7 +6,7 @@ import signal
 import sys
 
 from kemcore import descriptors, ending, library
-from kemcore.cli import acvp, bench, boards, devices, files, openssl, streams
+from kemcore.cli import acvp, benchmark, boards, devices, files, openssl, streams
 from kemcore.cli.common import Command
 from kemcore.errors import KemcoreError
 
@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run, command=name, defaults_to_sim=defaults_to_sim)
         return command
 
-    for group in (files, devices, acvp, boards, openssl, bench):
+    for group in (files, devices, acvp, boards, openssl, benchmark):
         group.add_all(add)
     return parser
 

@@ -7,9 +7,9 @@ import sys
 from ctypes import c_void_p
 from typing import Any
 
-from kemcore.bench.kems import RESIDENT_VERBS
-from kemcore.bench.scheme import Keys, Scheme, Verbs
-from kemcore.bench.timing import LIBC, WORD, Column, Expect, Step, Steps, does, perform
+from kemcore.benchmark.kems import RESIDENT_VERBS
+from kemcore.benchmark.scheme import Keys, Scheme, Verbs
+from kemcore.benchmark.timing import LIBC, WORD, Column, Expect, Step, Steps, does, perform
 from kemcore.device import ParameterSet
 from kemcore.library import SECRET_BYTES
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kemcore import library
-from kemcore.bench import kems, openssl
-from kemcore.bench.scheme import Scheme
+from kemcore.benchmark import kems, openssl
+from kemcore.benchmark.scheme import Scheme
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
 

@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kemcore.bench.projection import PUBLISHED_SOURCES
-from kemcore.bench.results import Result, Run, welch
+from kemcore.benchmark.projection import PUBLISHED_SOURCES
+from kemcore.benchmark.results import Result, Run, welch
 
 USUAL = "ML-KEM-768"  # where one set stands for all
 MTUS, ROUND_TRIPS_MS = (576, 1280, 1500, 9000), (1, 20, 100)

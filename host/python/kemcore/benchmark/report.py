@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from kemcore.bench.tables import Table
+from kemcore.benchmark.tables import Table
 
 _PAGE = """<!doctype html>
 <html lang="en">

@@ -8,8 +8,8 @@ from ctypes import c_bool, c_char_p, c_size_t, c_uint8, c_void_p
 from typing import Any
 
 from kemcore import library
-from kemcore.bench.scheme import Keys, Scheme
-from kemcore.bench.timing import WORD, Column, Steps, succeeds
+from kemcore.benchmark.scheme import Keys, Scheme
+from kemcore.benchmark.timing import WORD, Column, Steps, succeeds
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
 from kemcore.keys import PrivateKey

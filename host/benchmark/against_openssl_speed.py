@@ -5,10 +5,10 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from kemcore.bench import openssl
-from kemcore.bench.peers import Peers
-from kemcore.bench.scheme import Scheme
-from kemcore.bench.timing import Limits, measure
+from kemcore.benchmark import openssl
+from kemcore.benchmark.peers import Peers
+from kemcore.benchmark.scheme import Scheme
+from kemcore.benchmark.timing import Limits, measure
 from kemcore.device import ParameterSet
 
 TOLERANCE = 0.25

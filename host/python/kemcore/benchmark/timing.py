@@ -1,4 +1,4 @@
-"""Operations as lists of native calls, and their timing by host/bench/timer.c."""
+"""Operations as lists of native calls, and their timing by host/benchmark/timer.c."""
 
 import ctypes
 import enum
@@ -9,7 +9,7 @@ from ctypes import c_size_t, c_uint64, c_void_p
 from typing import Any, NamedTuple
 
 from kemcore import library
-from kemcore.bench.sensors import Sensor
+from kemcore.benchmark.sensors import Sensor
 from kemcore.errors import KemcoreError
 
 WORD = ctypes.sizeof(c_void_p)

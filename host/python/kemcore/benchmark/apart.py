@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from kemcore.bench import tls
-from kemcore.bench.peers import Peers
-from kemcore.bench.timing import LIBC, Limits, WrongResultError, does, perform
+from kemcore.benchmark import tls
+from kemcore.benchmark.peers import Peers
+from kemcore.benchmark.timing import LIBC, Limits, WrongResultError, does, perform
 from kemcore.errors import KemcoreError
 
 _PR_SET_PDEATHSIG = 1

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kemcore import cycles
-from kemcore.bench import projection
-from kemcore.bench.projection import Link, Split
-from kemcore.bench.results import Result
+from kemcore.benchmark import projection
+from kemcore.benchmark.projection import Link, Split
+from kemcore.benchmark.results import Result
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
 

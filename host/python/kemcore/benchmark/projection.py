@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from kemcore import library
-from kemcore.bench.results import Result
+from kemcore.benchmark.results import Result
 from kemcore.device import ParameterSet
 
 HEADER_BYTES, FRAME_BYTES, TOKEN_BYTES = 8, 8, 16

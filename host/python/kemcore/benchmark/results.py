@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import mpmath
 
-from kemcore.bench.timing import Timing
+from kemcore.benchmark.timing import Timing
 from kemcore.errors import KemcoreError
 
 FORMAT, VERSION = "kemcore-bench", 1

@@ -5,7 +5,7 @@ import contextlib
 import ctypes
 from collections.abc import Iterator
 
-from kemcore.bench.timing import LIBC, WORD, Column, Plan, Steps, does, perform, succeeds
+from kemcore.benchmark.timing import LIBC, WORD, Column, Plan, Steps, does, perform, succeeds
 from kemcore.errors import KemcoreError
 from kemcore.library import Key
 

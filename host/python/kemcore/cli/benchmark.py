@@ -18,7 +18,7 @@ from kemcore.named_files import descriptor_of, output_path
 from kemcore.outputs import Output, would_replace, write_all
 
 if TYPE_CHECKING:
-    from kemcore.bench.tables import Table
+    from kemcore.benchmark.tables import Table
 
 SUITES = ("mlkem", "classical", "postquantum", "hybrid", "sizes", "scaling", "tls")
 
@@ -29,7 +29,7 @@ _DESCRIPTORS_NEEDED = 16
 def _require_charts() -> None:
     """Before the run, which would otherwise be lost."""
     try:
-        importlib.import_module("kemcore.bench.charts")
+        importlib.import_module("kemcore.benchmark.charts")
     except ImportError as error:
         raise KemcoreError(
             f"--html and --charts need matplotlib ({error}): in a clone, run "
@@ -39,7 +39,7 @@ def _require_charts() -> None:
 
 def _check_places(saved_run: Path | None, *others: Path | None) -> None:
     """Before the run, which would otherwise be lost. Only a saved run may replace another."""
-    from kemcore.bench.results import FORMAT
+    from kemcore.benchmark.results import FORMAT
 
     for path in filter(None, paths := (saved_run, *others)):
         if descriptor_of(path) is not None:
@@ -80,11 +80,11 @@ def _bench(arguments: argparse.Namespace) -> None:
     """time ML-KEM on the device against this CPU"""
     descriptors.require_spare(_DESCRIPTORS_NEEDED)
 
-    from kemcore.bench import tables
-    from kemcore.bench.peers import Peers, in_prefix
-    from kemcore.bench.suites import Suites
-    from kemcore.bench.target import Target
-    from kemcore.bench.timing import Limits
+    from kemcore.benchmark import tables
+    from kemcore.benchmark.peers import Peers, in_prefix
+    from kemcore.benchmark.suites import Suites
+    from kemcore.benchmark.target import Target
+    from kemcore.benchmark.timing import Limits
 
     if arguments.charts and not arguments.charts.is_dir():
         sys.exit(f"kemcore: --charts {arguments.charts}: there is no such folder")
@@ -116,7 +116,7 @@ def _bench(arguments: argparse.Namespace) -> None:
         [*tables.of_run(run), tables.about({"": run})],
     )
     if wants_charts:
-        from kemcore.bench import charts, report
+        from kemcore.benchmark import charts, report
 
         drawn = charts.of_run(run)
         svgs = [chart.svg for chart in drawn]
@@ -129,7 +129,7 @@ def _bench(arguments: argparse.Namespace) -> None:
 
 def _compare(arguments: argparse.Namespace) -> None:
     """set saved runs side by side"""
-    from kemcore.bench import results, tables
+    from kemcore.benchmark import results, tables
 
     if arguments.json or arguments.csv or arguments.charts:
         sys.exit("kemcore: compare writes only --html")
@@ -146,7 +146,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     ]
     shown = [tables.about(runs), *tables.side_by_side(runs)]
     if arguments.html:
-        from kemcore.bench import report
+        from kemcore.benchmark import report
 
         _write(
             arguments.html, lambda: report.page("kemcore benchmarks compared", sentences, shown, [])

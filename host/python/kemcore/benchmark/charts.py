@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import NullFormatter
 
-from kemcore.bench.results import Result, Run
-from kemcore.bench.tables import USUAL, number, split_in_parts
+from kemcore.benchmark.results import Result, Run
+from kemcore.benchmark.tables import USUAL, number, split_in_parts
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#e69f00", "#009e73", "#999999"
 _STYLE = {

@@ -14,11 +14,11 @@ import pytest
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, KemcoreError, KeyGoneError, ParameterSet, cycles
-from kemcore.bench import machine, projection, results, sensors, tables, target
-from kemcore.bench.peers import Peers
-from kemcore.bench.results import Result, Run
-from kemcore.bench.suites import Suites
-from kemcore.bench.timing import Limits, Timing
+from kemcore.benchmark import machine, projection, results, sensors, tables, target
+from kemcore.benchmark.peers import Peers
+from kemcore.benchmark.results import Result, Run
+from kemcore.benchmark.suites import Suites
+from kemcore.benchmark.timing import Limits, Timing
 from kemcore.simulated_board import SimulatedBoard
 from testkit.frames import request_frame, response_frame
 from testkit.model import Model, Op, Status
@@ -180,7 +180,7 @@ def test_kemcore_simulate_is_never_timed(tmp_path):
 
 
 def test_without_an_optimised_peer_there_is_no_speed_up(monkeypatch):
-    monkeypatch.setattr("kemcore.bench.peers._find", lambda *_: None)
+    monkeypatch.setattr("kemcore.benchmark.peers._find", lambda *_: None)
     with (
         stand_in(lambda p: response_frame(Model(4, 4).respond(p))) as (name, _),
         Device(name) as device,
@@ -478,7 +478,7 @@ def test_only_charts_need_matplotlib(tmp_path):
 
 
 def test_a_run_that_measures_nothing_is_an_error(monkeypatch):
-    monkeypatch.setattr("kemcore.bench.peers._find", lambda *_: None)
+    monkeypatch.setattr("kemcore.benchmark.peers._find", lambda *_: None)
     with (
         Device("sim") as sim,
         pytest.raises(KemcoreError, match=r"^there is nothing to measure. Missing: .*liboqs"),

@@ -6,8 +6,8 @@ import socket
 import struct
 from pathlib import Path
 
-from kemcore.bench.openssl import Calls
-from kemcore.bench.timing import (
+from kemcore.benchmark.openssl import Calls
+from kemcore.benchmark.timing import (
     LIBC,
     Column,
     Expect,

@@ -14,12 +14,12 @@ from concurrent.futures import ThreadPoolExecutor
 from tqdm import tqdm
 
 from kemcore import descriptors, library, openssl_config
-from kemcore.bench import apart, kems, machine, projection, sensors, tls
-from kemcore.bench.peers import Peers
-from kemcore.bench.results import Result, Run, welch
-from kemcore.bench.scheme import Keys, Scheme
-from kemcore.bench.target import Target
-from kemcore.bench.timing import (
+from kemcore.benchmark import apart, kems, machine, projection, sensors, tls
+from kemcore.benchmark.peers import Peers
+from kemcore.benchmark.results import Result, Run, welch
+from kemcore.benchmark.scheme import Keys, Scheme
+from kemcore.benchmark.target import Target
+from kemcore.benchmark.timing import (
     LIBC,
     WARM_UP_ROUNDS,
     Column,
