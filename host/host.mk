@@ -33,9 +33,11 @@ build/lib/libkemcore-openssl.so: $(PROVIDER:%.c=build/objects/%.o) build/lib/$(S
 	@echo "Linking $(@F)"
 	@$(CC) $(CFLAGS) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $(SHARED) $^ -o $@
 
-build/lib/libkemcore-bench.so: build/objects/host/benchmark/timer.o
-	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
+BENCHMARK_OBJECTS := $(patsubst %.c,build/objects/%.o,$(wildcard host/benchmark/*.c))
+$(BENCHMARK_OBJECTS): $(wildcard host/benchmark/*.h)
+
+build/lib/libkemcore-bench.so: $(BENCHMARK_OBJECTS) build/lib/$(SONAME)
+	@$(CC) $(CFLAGS) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) -shared $^ -o $@ -ldl
 
 # Made anew each time, since it depends on every source and on git.
 .PHONY: build/lib/kemcore-build.json

@@ -1,52 +1,16 @@
-// The benchmark's one timing loop. An operation is a list of calls to native functions, so a scheme
-// needs no C of its own, and its library is needed only when the benchmark runs.
+// The benchmark's one timing loop, and its check of a result.
 #include <linux/perf_event.h>
-#include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { ARGUMENTS = 8 };
-
-// In round i, the word `start + i * stride`, or with `load` the word at that address.
-typedef struct {
-  uintptr_t start, stride, load;
-} operand;
-
-typedef enum { ANYTHING, ZERO, POSITIVE, POINTER } expectation;
-
-// On Linux, a function of fewer integers and pointers can be called as one of these.
-typedef uintptr_t native(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                         uintptr_t, uintptr_t);
+#include "benchmark.h"
 
 typedef struct {
-  native *function;
-  operand arguments[ARGUMENTS];
-  operand result;  // where to keep it
-  uintptr_t expected;
-} step;
-
-typedef struct {
-  uint64_t cpu_ns, cpu_cycles;  // each run adds to them; no cycles where no counter is readable
-} totals;
-
-static uintptr_t value(const operand *o, size_t round) {
-  const uintptr_t word = o->start + round * o->stride;
-
-  return o->load ? *(const uintptr_t *)word : word;
-}
-
-static int perform(const step *s, size_t round) {
-  uintptr_t a[ARGUMENTS];
-
-  for (int i = 0; i < ARGUMENTS; i++) a[i] = value(&s->arguments[i], round);
-  const uintptr_t result = s->function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
-  *(uintptr_t *)value(&s->result, round) = result;
-
-  if (s->expected == ZERO) return (int)result == 0;
-  if (s->expected == POSITIVE) return (int)result > 0;
-  return s->expected == ANYTHING || result != 0;
-}
+  uint64_t nanoseconds;
+  uint64_t cycles;  // stays 0 where no counter is readable
+} cpu_usage;
 
 static uint64_t nanoseconds(clockid_t clock) {
   struct timespec now;
@@ -55,7 +19,7 @@ static uint64_t nanoseconds(clockid_t clock) {
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-// Of this thread in user mode, which needs no privilege.
+// Of this thread in user mode, which needs no privilege. Gives a descriptor, or -1.
 static int start_counting_cycles(void) {
   struct perf_event_attr counter = {.type = PERF_TYPE_HARDWARE,
                                     .size = sizeof counter,
@@ -66,25 +30,48 @@ static int start_counting_cycles(void) {
   return (int)syscall(SYS_perf_event_open, &counter, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-// Runs the steps `rounds` times. Returns 0, or the number from 1 of a step whose result was not as
-// expected. Without `wall_ns` and `used`, nothing is timed.
-__attribute__((visibility("default"))) size_t kemcore_time(const step *steps, size_t count,
-                                                           size_t rounds, uint64_t *wall_ns,
-                                                           totals *used) {
-  const int counter = used ? start_counting_cycles() : -1;
-  const uint64_t cpu_start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+static uint64_t stop_counting_cycles(int counter) {
   uint64_t cycles = 0;
-  size_t failed = 0;
 
-  for (size_t round = 0; round < rounds && !failed; round++) {
+  if (counter < 0) return 0;
+  const bool was_read = read(counter, &cycles, sizeof cycles) == sizeof cycles;
+  close(counter);
+  return was_read ? cycles : 0;
+}
+
+// Performs the operation on each exchange, and stops at a failure.
+KEMCORE_API int kemcore_benchmark_run(operation *perform, void *context, exchange *exchanges,
+                                      size_t count) {
+  int status = SUCCEEDED;
+
+  for (size_t i = 0; i < count && status == SUCCEEDED; i++) {
+    status = perform(context, &exchanges[i]);
+  }
+  return status;
+}
+
+// The same, but it writes each one's time to `wall_ns`, and adds what all of them used to `used`.
+KEMCORE_API int kemcore_benchmark_time(operation *perform, void *context, exchange *exchanges,
+                                       size_t count, uint64_t *wall_ns, cpu_usage *used) {
+  const int counter = start_counting_cycles();
+  const uint64_t cpu_start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+  int status = SUCCEEDED;
+
+  for (size_t i = 0; i < count && status == SUCCEEDED; i++) {
     const uint64_t start = nanoseconds(CLOCK_MONOTONIC);
 
-    for (size_t i = 0; i < count && !failed; i++) failed = perform(&steps[i], round) ? 0 : i + 1;
-    if (wall_ns) wall_ns[round] = nanoseconds(CLOCK_MONOTONIC) - start;
+    status = perform(context, &exchanges[i]);
+    wall_ns[i] = nanoseconds(CLOCK_MONOTONIC) - start;
   }
-  if (used) used->cpu_ns += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
-  if (counter >= 0 && read(counter, &cycles, sizeof cycles) == sizeof cycles)
-    used->cpu_cycles += cycles;
-  if (counter >= 0) close(counter);
-  return failed;
+  used->nanoseconds += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+  used->cycles += stop_counting_cycles(counter);
+  return status;
+}
+
+KEMCORE_API int kemcore_benchmark_compare_secrets(void *context, exchange *e) {
+  const bool agree = memcmp(e->sent.bytes, e->received.bytes, e->sent.length) == 0;
+
+  (void)context;
+  memset(e->received.bytes, 0, e->received.length);  // or it could pass for the next result
+  return agree ? SUCCEEDED : WRONG_RESULT;
 }

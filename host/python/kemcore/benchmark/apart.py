@@ -1,5 +1,6 @@
 """Measurements that need a process of their own."""
 
+import ctypes
 import json
 import os
 import re
@@ -11,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from kemcore.benchmark import tls
+from kemcore.benchmark.native import WrongResultError
 from kemcore.benchmark.peers import Peers
-from kemcore.benchmark.timing import LIBC, Limits, WrongResultError, does, perform
+from kemcore.benchmark.timing import Limits
 from kemcore.errors import KemcoreError
 
+_LIBC = ctypes.CDLL(None)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -32,11 +35,11 @@ def peak_memory_kb(prefixes: list[str], index: int) -> int:
     scheme = Peers([Path(prefix) for prefix in prefixes]).each_once()[index]
 
     def grow() -> int:
-        perform([does(LIBC.malloc_trim, 0)])  # or freed memory would be used again unseen
+        _LIBC.malloc_trim(ctypes.c_size_t(0))  # or freed memory would be used again unseen
         Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from now
         before = _status_kb("VmRSS")
         with scheme.one_key() as key:
-            perform(scheme.round_trip(key))
+            scheme.exchanges([key]).run([scheme.send, scheme.receive])
             return max(0, _status_kb("VmHWM") - before)
 
     with ThreadPoolExecutor(1) as with_a_fresh_stack:
@@ -62,13 +65,15 @@ def run(function: Any, *arguments: object, **variables: str) -> Any:
     )
     if done.returncode:
         cause = (done.stderr.splitlines() or ["it crashed"])[-1]
-        raise (WrongResultError if WrongResultError.__name__ in cause else CannotRunError)(cause)
+        if WrongResultError.__name__ in cause:
+            raise WrongResultError(cause)
+        raise CannotRunError(cause)
     return json.loads(done.stdout)
 
 
 def _end_with(parent: int) -> None:
     """A signal to the parent alone would leave this running. It has no resident key to erase."""
-    perform([does(LIBC.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL)])
+    _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     has_already_ended = os.getppid() != parent
     if has_already_ended:
         sys.exit(1)

@@ -8,7 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kemcore import library
-from kemcore.benchmark import kems, openssl
+from kemcore.benchmark import openssl
+from kemcore.benchmark.hybrid import Hybrid
+from kemcore.benchmark.kyber_py import KyberPy
+from kemcore.benchmark.liboqs import Liboqs
+from kemcore.benchmark.on_device import OnDevice
 from kemcore.benchmark.scheme import Scheme
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
@@ -40,69 +44,71 @@ def in_prefix(name: str, prefix: Path) -> list[Path]:
 
 def _find(name: str, prefixes: Sequence[Path]) -> str | None:
     """In a folder given, what `make peers` made, beside the openssl on PATH, or system-wide."""
-    beside = [
-        Path(program).resolve().parents[1] for program in [shutil.which("openssl")] if program
-    ]
-    for prefix in [*prefixes, library.PATH.resolve().parents[1] / "peers", *beside]:
+    places = [*prefixes, library.PATH.resolve().parents[1] / "peers"]
+    if program := shutil.which("openssl"):
+        places.append(Path(program).resolve().parents[1])
+    for prefix in places:
         for path in in_prefix(name, prefix):
             return str(path.resolve())
     return ctypes.util.find_library(name)
 
 
+def _load_crypto(path: str) -> openssl.Crypto | None:
+    calls = ctypes.CDLL(path)
+    is_3_or_later = hasattr(calls, "OSSL_LIB_CTX_new")
+    return openssl.Crypto(calls) if is_3_or_later else None
+
+
 class Peers:
     def __init__(self, prefixes: Sequence[Path] = ()) -> None:
-        self.prefixes, self.reference = prefixes, Device("cpu")
+        self.prefixes = prefixes
+        self.reference = Device("cpu")
         self.versions: dict[str, str] = {}
         self.missing: list[str] = []
-        self.crypto_path, oqs_path = _find("crypto", prefixes), _find("oqs", prefixes)
+        self.crypto_path = _find("crypto", prefixes)
+        oqs_path = _find("oqs", prefixes)
         try:
-            self.crypto = (
-                self._load_openssl(ctypes.CDLL(self.crypto_path)) if self.crypto_path else None
-            )
-            self.oqs = self._load_oqs(ctypes.CDLL(oqs_path)) if oqs_path else None
+            self.crypto = _load_crypto(self.crypto_path) if self.crypto_path else None
+            self.oqs = Liboqs(ctypes.CDLL(oqs_path)) if oqs_path else None
         except OSError as error:
             raise KemcoreError(f"a peer cannot be loaded: {error}") from None
         self.has_ml_kem = bool(self.crypto and self.crypto.has_ml_kem())
+        if self.crypto:
+            self.versions["OpenSSL"] = self.crypto.version
         if not self.has_ml_kem:
             self.missing.append(f"OpenSSL 3.5 or later: {_HOW}")
-        if not self.oqs:
+        if self.oqs:
+            self.versions["liboqs"] = self.oqs.version
+        else:
             self.missing.append(f"liboqs: {_HOW}")
         try:
             self.versions["kyber-py"] = importlib.metadata.version("kyber-py")
         except importlib.metadata.PackageNotFoundError:
             self.missing.append("kyber-py: pip install kyber-py")
 
-    def _load_openssl(self, calls: ctypes.CDLL) -> openssl.Crypto | None:
-        if not hasattr(calls, "OSSL_LIB_CTX_new"):  # before 3.0
-            return None
-        calls.OpenSSL_version.restype = ctypes.c_char_p
-        self.versions["OpenSSL"] = calls.OpenSSL_version(0).decode().split()[1]
-        return openssl.Crypto(calls)
-
-    def _load_oqs(self, calls: ctypes.CDLL) -> ctypes.CDLL:
-        calls.OQS_init()
-        calls.OQS_version.restype = ctypes.c_char_p
-        self.versions["liboqs"] = calls.OQS_version().decode()
-        return calls
-
-    def _in_oqs(self, kind: type[kems.OqsKem], names: Sequence[str]) -> Iterator[Scheme]:
+    def _in_oqs(self, names: Sequence[str]) -> Iterator[Scheme]:
         if not self.oqs:
             return
-        yield from (kind(name, self.oqs) for name in names if kind.is_in(self.oqs, name))
-        if absent := ", ".join(name for name in names if not kind.is_in(self.oqs, name)):
-            note = (
-                f"{absent}: not in this liboqs {self.versions['liboqs']}; name another with --peers"
-            )
-            self.missing += [note] * (note not in self.missing)
+        absent = []
+        for name in names:
+            if scheme := self.oqs.find(name):
+                yield scheme
+            else:
+                absent.append(name)
+        note = (
+            f"{', '.join(absent)}: not in this liboqs {self.oqs.version}; name another with --peers"
+        )
+        if absent and note not in self.missing:
+            self.missing.append(note)
 
     def ml_kem(self, alg: ParameterSet) -> Iterator[Scheme]:
         if self.crypto and self.has_ml_kem:
             yield openssl.MlKemFromBytes(alg, self.crypto)
             yield openssl.ImportedMlKem(alg, self.crypto)
-        yield from self._in_oqs(kems.OqsKem, [alg.label])
-        yield kems.OnDevice(alg, self.reference, self.reference)
+        yield from self._in_oqs([alg.label])
+        yield OnDevice(alg, self.reference, self.reference)
         if "kyber-py" in self.versions:
-            yield kems.KyberPy(alg)
+            yield KyberPy(alg)
 
     def classical(self) -> Iterator[Scheme]:
         if self.crypto:
@@ -112,8 +118,8 @@ class Peers:
             yield from (openssl.Ecdh(curve, self.crypto) for curve in CURVES)
 
     def post_quantum(self) -> Iterator[Scheme]:
-        yield from self._in_oqs(kems.OqsKem, OQS_KEMS)
-        yield from self._in_oqs(kems.OqsSignature, OQS_SIGNATURES)
+        yield from self._in_oqs(OQS_KEMS)
+        yield from self._in_oqs(OQS_SIGNATURES)
 
     def hybrid(self, *more: Scheme) -> Iterator[Scheme]:
         if self.crypto:
@@ -121,9 +127,9 @@ class Peers:
             if self.has_ml_kem:
                 inner[:0] = [openssl.ImportedMlKem(alg, self.crypto) for alg in ParameterSet]
             for length in HYBRID_MESSAGE_BYTES:
-                yield from (openssl.Hybrid(kem, length, self.crypto) for kem in inner)
+                yield from (Hybrid(kem, length, self.crypto) for kem in inner)
 
     def each_once(self) -> list[Scheme]:
         """Those that make their own keys, which leaves out second uses of a key."""
         ml_kem = (scheme for alg in ParameterSet for scheme in self.ml_kem(alg))
-        return [s for s in (*ml_kem, *self.classical(), *self.post_quantum()) if s.verbs[0]]
+        return [s for s in (*ml_kem, *self.classical(), *self.post_quantum()) if s.verbs.keygen]

@@ -1,123 +1,110 @@
 """What the benchmark needs of a scheme, and the checked operations that follow from that."""
 
-import abc
 import contextlib
-import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from kemcore.benchmark.timing import LIBC, WORD, Column, Plan, Steps, does, perform, succeeds
-from kemcore.errors import KemcoreError
-from kemcore.library import Key
+from kemcore.benchmark.native import Buffer, Exchanges, KeyPair, Operation
+from kemcore.benchmark.timing import Plan
+from kemcore.device import ParameterSet
+from kemcore.library import SECRET_BYTES
 
-MOST_ROWS, MOST_BYTES = 50, 4_000_000
-
-# The names of keygen, send and receive. Without the first, that is not timed.
-Verbs = tuple[str | None, str, str]
-
-
-class Keys:
-    """Room for keys in whichever form a scheme keeps them: bytes, objects or a slot's handle."""
-
-    def __init__(self, scheme: "Scheme", rows: int = 1) -> None:
-        self.public, self.private = (
-            Column(scheme.public_bytes, rows),
-            Column(scheme.private_bytes, rows),
-        )
-        self.object, self.sending, self.receiving, self.peer = (
-            Column(WORD, rows) for _ in range(4)
-        )
-        self.handle = Column(ctypes.sizeof(Key), rows)
+# How many operations run back to back between checks. Large keys get fewer, to bound the memory.
+MOST_EXCHANGES = 50
+MOST_BYTES = 4_000_000
 
 
-class Scheme(abc.ABC):
+class Verbs(NamedTuple):
+    """What the results call a scheme's operations."""
+
+    keygen: str | None  # None where another scheme's row already times it
+    send: str
+    receive: str
+
+
+RESIDENT_VERBS = Verbs(None, "encaps_resident", "decaps_resident")
+
+
+class Lengths(NamedTuple):
+    """In bytes."""
+
+    public_key: int
+    private_key: int
+    message: int
+    secret: int
+
+    @classmethod
+    def of_ml_kem(cls, alg: ParameterSet) -> "Lengths":
+        return cls(alg.ek_bytes, alg.dk_bytes, alg.ciphertext_bytes, SECRET_BYTES)
+
+
+class Scheme:
     """A KEM. A signature scheme fits too: it sends a signature, and has no secret to compare."""
 
     name: str
     on: str  # whose implementation
     optimised = False
-    verbs: Verbs = ("keygen", "encaps", "decaps")
-    public_bytes = private_bytes = message_bytes = secret_bytes = 0
+    verbs = Verbs("keygen", "encaps", "decaps")
+    lengths: Lengths
+
+    keygen: Operation
+    send: Operation
+    receive: Operation
+    prepare: Sequence[Operation] = ()  # what a new key needs before use, which is not timed
+    release: Sequence[Operation] = ()
 
     @property
     def partner(self) -> "Scheme":
         """Takes the other side when a result is checked."""
         return self
 
-    @abc.abstractmethod
-    def keygen(self, keys: Keys) -> Steps: ...
-
-    @abc.abstractmethod
-    def send(self, keys: Keys, message: Column, secret: Column) -> Steps: ...
-
-    @abc.abstractmethod
-    def receive(self, keys: Keys, message: Column, secret: Column) -> Steps: ...
-
-    def prepare(self, keys: Keys) -> Steps:
-        """What a new key needs before use, which is not timed."""
-        return []
-
-    def release(self, keys: Keys) -> Steps:
-        return []
-
-    def placed(self, keys: Keys) -> contextlib.AbstractContextManager[None]:
+    def placed(self, key: KeyPair) -> contextlib.AbstractContextManager[None]:
         """Keeps the key on a device meanwhile, where the scheme uses it there."""
         return contextlib.nullcontext()
 
-    def sizes(self, keys: Keys) -> dict[str, int]:
+    def sizes(self, key: KeyPair) -> dict[str, int]:
+        """By the names of Result's fields."""
         return {
-            "public_bytes": self.public_bytes,
-            "private_bytes": self.private_bytes,
-            "message_bytes": self.message_bytes,
+            "public_bytes": self.lengths.public_key,
+            "private_bytes": self.lengths.private_key,
+            "message_bytes": self.lengths.message,
         }
 
-    @contextlib.contextmanager
-    def one_key(self) -> Iterator[Keys]:
-        keys = Keys(self)
-        perform(self.keygen(keys) + self.prepare(keys))
-        try:
-            with self.placed(keys):
-                yield keys
-        except BaseException:
-            with contextlib.suppress(KemcoreError):  # which would hide the first failure
-                perform(self.release(keys))
-            raise
-        perform(self.release(keys))
-
-    def round_trip(self, key: Keys) -> Steps:
-        message, secret = Column(self.message_bytes), Column(self.secret_bytes)
-        return self.send(key, message, secret) + self.receive(key, message, secret)
-
-    def plans(self, key: Keys) -> dict[str, Plan]:
-        rows = max(
-            1,
-            min(
-                MOST_ROWS,
-                MOST_BYTES // (self.public_bytes + self.private_bytes + self.message_bytes),
-            ),
+    def _empty_key(self) -> KeyPair:
+        return KeyPair(
+            public_key=Buffer.of_zeros(self.lengths.public_key),
+            private_key=Buffer.of_zeros(self.lengths.private_key),
         )
-        fresh, message, other = Keys(self, rows), Column(self.message_bytes, rows), self.partner
-        sent, received = Column(self.secret_bytes, rows), Column(self.secret_bytes, rows)
-        # The wipe keeps one round's secret from passing for the next's.
-        compare = [
-            succeeds(LIBC.memcmp, sent, received, self.secret_bytes),
-            does(LIBC.memset, received, 0, self.secret_bytes),
-        ]
-        round_trip = other.send(fresh, message, sent) + other.receive(fresh, message, received)
-        plans = [
-            Plan(
-                [],
-                self.keygen(fresh),
-                self.prepare(fresh) + round_trip + compare + self.release(fresh),
-                rows,
-            ),
-            Plan(
-                [],
-                self.send(key, message, sent),
-                other.receive(key, message, received) + compare,
-                rows,
-            ),
-            Plan(
-                other.send(key, message, sent), self.receive(key, message, received), compare, rows
-            ),
-        ]
-        return {verb: plan for verb, plan in zip(self.verbs, plans, strict=True) if verb}
+
+    def exchanges(self, keys: Sequence[KeyPair]) -> Exchanges:
+        return Exchanges(keys, self.lengths.message, self.lengths.secret)
+
+    @contextlib.contextmanager
+    def one_key(self) -> Iterator[KeyPair]:
+        key = self._empty_key()
+        holder = Exchanges([key], message_bytes=0, secret_bytes=0)
+        holder.run([self.keygen, *self.prepare])
+        try:
+            with self.placed(key):
+                yield key
+        finally:
+            holder.run(self.release)
+
+    def plans(self, key: KeyPair) -> dict[str, Plan]:
+        """For each operation that is timed, by its verb."""
+        bytes_each = self.lengths.public_key + self.lengths.private_key + self.lengths.message
+        count = max(1, min(MOST_EXCHANGES, MOST_BYTES // bytes_each))
+        partner = self.partner
+        compare = Operation.in_c("compare_secrets")
+
+        plans = {}
+        if self.verbs.keygen:
+            with_new_keys = self.exchanges([self._empty_key() for _ in range(count)])
+            try_key = [*self.prepare, partner.send, partner.receive, compare, *self.release]
+            plans[self.verbs.keygen] = Plan(with_new_keys, self.keygen, after=try_key)
+        with_key = self.exchanges([key] * count)
+        plans[self.verbs.send] = Plan(with_key, self.send, after=[partner.receive, compare])
+        plans[self.verbs.receive] = Plan(
+            with_key, self.receive, before=[partner.send], after=[compare]
+        )
+        return plans

@@ -13,34 +13,25 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tqdm import tqdm
 
-from kemcore import descriptors, library, openssl_config
-from kemcore.benchmark import apart, kems, machine, projection, sensors, tls
+from kemcore import descriptors, openssl_config
+from kemcore.benchmark import apart, machine, projection, sensors, tls
+from kemcore.benchmark.native import WrongResultError
+from kemcore.benchmark.on_device import InASlot, OnDevice
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.results import Result, Run, welch
-from kemcore.benchmark.scheme import Keys, Scheme
+from kemcore.benchmark.scheme import Scheme
 from kemcore.benchmark.target import Target
-from kemcore.benchmark.timing import (
-    LIBC,
-    WARM_UP_ROUNDS,
-    Column,
-    Limits,
-    Plan,
-    Timing,
-    WrongResultError,
-    does,
-    measure,
-    perform,
-    succeeds,
-)
+from kemcore.benchmark.timing import WARM_UP_ROUNDS, Limits, Plan, Timing, measure
 from kemcore.cycles import OPERATIONS
 from kemcore.device import ParameterSet
 from kemcore.errors import KemcoreError
-from kemcore.library import SECRET_BYTES, Job
 
 Task = tuple[str, Callable[[], Iterable[Result]]]
 
-USUAL, SCALED = ParameterSet.ML_KEM_768, "decaps_resident"
-BATCHES = (1, 2, 4, 8, 16, 32, 64, 128, 256, FULL_BATCH := 512)
+USUAL = ParameterSet.ML_KEM_768
+SCALED = "decaps_resident"  # the operation whose throughput is studied
+FULL_BATCH = 512
+BATCHES = (1, 2, 4, 8, 16, 32, 64, 128, 256, FULL_BATCH)
 # Ends in time for Ctrl-C to erase its key. A smaller one would overstate the CPU time.
 SIMULATED_BATCH = 128
 
@@ -56,35 +47,37 @@ def _nameless_file(text: str) -> Iterator[str]:
 
 class Suites:
     def __init__(self, target: Target, peers: Peers, limits: Limits) -> None:
-        self.target, self.peers, self.limits, self.sensor = target, peers, limits, sensors.find()
+        self.target = target
+        self.peers = peers
+        self.limits = limits
+        self.sensor = sensors.find()
         self.run = Run({})
 
     def _row(self, suite: str, scheme: Scheme, operation: str) -> Result:
-        role = (
-            "accelerated"
-            if scheme.on == self.target.name
-            else "optimised"
-            if scheme.optimised
-            else "plain"
-        )
+        if scheme.on == self.target.name:
+            role = "accelerated"
+        elif scheme.optimised:
+            role = "optimised"
+        else:
+            role = "plain"
         return Result(suite, scheme.name, operation, scheme.on, "measured", role)
 
-    def _on_device(self, alg: ParameterSet) -> list[Scheme]:
-        """None where it is simulated: that wall time is not the accelerator's."""
+    def _with_key_sent(self, alg: ParameterSet) -> list[OnDevice]:
+        """Empty where the device is simulated: that wall time is not the accelerator's."""
         device = self.target.real_device
-        return (
-            [kind(alg, device, self.peers.reference) for kind in (kems.OnDevice, kems.InASlot)]
-            if device
-            else []
-        )
+        return [OnDevice(alg, device, self.peers.reference)] if device else []
+
+    def _with_key_resident(self, alg: ParameterSet) -> list[InASlot]:
+        """Empty where the device is simulated."""
+        device = self.target.real_device
+        return [InASlot(alg, device, self.peers.reference)] if device else []
 
     def _time(self, suite: str, scheme: Scheme) -> Iterator[Result]:
         with scheme.one_key() as key:
             for operation, plan in scheme.plans(key).items():
-                row = self._row(suite, scheme, operation).record(
-                    measure(plan, self.limits, self.sensor)
-                )
-                if row.role == "accelerated" and isinstance(scheme, kems.MlKem):
+                timing = measure(plan, self.limits, self.sensor)
+                row = self._row(suite, scheme, operation).record(timing)
+                if row.role == "accelerated" and isinstance(scheme, OnDevice):
                     self.target.split_measured(row, scheme.alg)
                 yield row
 
@@ -93,7 +86,9 @@ class Suites:
 
     def mlkem(self) -> Iterator[Task]:
         for alg in ParameterSet:
-            yield from self._timing("mlkem", [*self.peers.ml_kem(alg), *self._on_device(alg)])
+            yield from self._timing("mlkem", self.peers.ml_kem(alg))
+            yield from self._timing("mlkem", self._with_key_sent(alg))
+            yield from self._timing("mlkem", self._with_key_resident(alg))
         if self.target.name.startswith("udp:"):
             yield "the host's share of a batch", self._host_cost
         yield "the core's cycles", self._projected
@@ -101,10 +96,10 @@ class Suites:
 
     def _host_cost(self) -> Iterator[Result]:
         """Its CPU time is the host's own even where the board is simulated. Its rate is not."""
-        scheme = kems.InASlot(USUAL, self.target.device, self.peers.reference)
+        scheme = InASlot(USUAL, self.target.device, self.peers.reference)
         size = FULL_BATCH if self.target.real_device else min(FULL_BATCH, SIMULATED_BATCH)
         with scheme.one_key() as key:
-            timing = measure(self._batch_plan(scheme, key, size), self.limits)
+            timing = measure(scheme.batch_plan(key, size), self.limits)
         operations = size * len(timing.samples_ns)
         row = self._row("host", scheme, SCALED)
         row.batch = size
@@ -120,7 +115,8 @@ class Suites:
             and SCALED.startswith(r.operation)
         ]
         if best := min(peers, key=lambda r: r.cpu_us or 0, default=None):
-            row.against, row.against_us = best.on, best.cpu_us
+            row.against = best.on
+            row.against_us = best.cpu_us
         yield row
 
     def _projected(self) -> Iterator[Result]:
@@ -137,7 +133,7 @@ class Suites:
         return self._timing("postquantum", self.peers.post_quantum())
 
     def hybrid(self) -> Iterator[Task]:
-        return self._timing("hybrid", self.peers.hybrid(*self._on_device(USUAL)[1:]))
+        return self._timing("hybrid", self.peers.hybrid(*self._with_key_resident(USUAL)))
 
     def sizes(self) -> Iterator[Task]:
         for index, scheme in enumerate(self.peers.each_once()):
@@ -160,15 +156,13 @@ class Suites:
             for s in self.peers.ml_kem(USUAL)
             if s.optimised and (s.on != "OpenSSL" or SCALED in s.verbs)
         ]
-        for scheme in [*on_cpu, *self._on_device(USUAL)[1:]]:
-            yield from (
-                (f"{n} workers on {scheme.on}", functools.partial(self._workers, scheme, n))
-                for n in counts
-            )
-        for scheme in self._on_device(USUAL)[1:]:
-            yield from (
-                (f"batches of {n}", functools.partial(self._batch, scheme, n)) for n in BATCHES
-            )
+        for scheme in [*on_cpu, *self._with_key_resident(USUAL)]:
+            for count in counts:
+                label = f"{count} workers on {scheme.on}"
+                yield label, functools.partial(self._workers, scheme, count)
+        for resident in self._with_key_resident(USUAL):
+            for size in BATCHES:
+                yield f"batches of {size}", functools.partial(self._batch, resident, size)
         yield "projected throughput", functools.partial(self._projected_scaling, counts)
 
     def _workers(self, scheme: Scheme, count: int) -> Iterator[Result]:
@@ -176,57 +170,33 @@ class Suites:
 
         def work(plan: Plan) -> int:
             done = 0
-            while not done or time.monotonic() - start < self.limits.seconds / 3:
-                perform(plan.timed + plan.after, plan.rows)
-                done += plan.rows
+            while not done or time.monotonic() < deadline:
+                plan.exchanges.run([plan.timed, *plan.after], len(plan.exchanges))
+                done += len(plan.exchanges)
             return done
 
-        with contextlib.ExitStack() as keys, ThreadPoolExecutor(count) as pool:
-            shared = (
-                keys.enter_context(scheme.one_key()) if isinstance(scheme, kems.InASlot) else None
-            )
-            plans = [
-                scheme.plans(shared or keys.enter_context(scheme.one_key()))[scheme.verbs[2]]
-                for _ in range(count)
-            ]
+        row = self._row("scaling", scheme, SCALED)
+        row.workers = count
+        with contextlib.ExitStack() as held, ThreadPoolExecutor(count) as pool:
+            if isinstance(scheme, InASlot):
+                keys = [held.enter_context(scheme.one_key())] * count
+            else:
+                keys = [held.enter_context(scheme.one_key()) for _ in range(count)]
+            plans = [scheme.plans(key)[scheme.verbs.receive] for key in keys]
             for plan in plans:
-                perform(plan.before, plan.rows)
-            start, row = time.monotonic(), self._row("scaling", scheme, SCALED)
-            row.workers, row.per_second = (
-                count,
-                sum(pool.map(work, plans)) / (time.monotonic() - start),
-            )
+                plan.exchanges.run(plan.before, len(plan.exchanges))
+            start = time.monotonic()
+            deadline = start + self.limits.seconds / 3
+            operations = sum(pool.map(work, plans))
+            row.per_second = operations / (time.monotonic() - start)
         yield row
 
-    def _batch_plan(self, scheme: Scheme, key: Keys, size: int) -> Plan:
-        calls, length = library.load(), scheme.message_bytes
-        c, sent, received = (
-            Column(length, size),
-            Column(SECRET_BYTES, size),
-            Column(SECRET_BYTES, size),
-        )
-        perform(scheme.partner.send(key, c, sent), size)
-        handle = library.Key.from_address(key.handle.address.start)
-        jobs = (Job * size)(
-            *(
-                calls.kemcore_decaps_resident_job(handle, c.row(i), length, received.row(i))
-                for i in range(size)
-            )
-        )
-        # The jobs point into c, so it is passed too, where the call ignores it, to be kept alive.
-        timed = succeeds(calls.kemcore_batch, self.target.address, bytes(jobs), size, c)
-        after = [
-            succeeds(LIBC.memcmp, sent, received, size * SECRET_BYTES),
-            does(LIBC.memset, received, 0, size * SECRET_BYTES),
-        ]
-        return Plan([], [timed], after, 1)
-
-    def _batch(self, scheme: Scheme, size: int) -> Iterator[Result]:
+    def _batch(self, scheme: InASlot, size: int) -> Iterator[Result]:
         with scheme.one_key() as key:
-            row = self._row("scaling", scheme, SCALED).record(
-                measure(self._batch_plan(scheme, key, size), self.limits)
-            )
-        row.batch, row.per_second = size, size * (row.per_second or 0)
+            timing = measure(scheme.batch_plan(key, size), self.limits)
+        row = self._row("scaling", scheme, SCALED).record(timing)
+        row.batch = size
+        row.per_second = size * (row.per_second or 0)
         yield row
 
     def _projected_scaling(self, counts: Sequence[int]) -> Iterator[Result]:
@@ -291,7 +261,8 @@ class Suites:
 
     @descriptors.above_standard()
     def perform(self, names: Sequence[str]) -> Run:
-        throttling, missing = machine.throttling(), []
+        throttling = machine.throttling()
+        missing = []
         tasks: list[Task] = [task for name in names for task in getattr(self, name)()]
         is_watched = sys.stderr is not None and sys.stderr.isatty()
         layout = "{bar:30} {n}/{total} {desc}"
@@ -333,7 +304,8 @@ def _compare_with_the_fastest_peer(results: list[Result]) -> None:
         if row.kind == "published" or not any(r.role == "optimised" for r in peers):
             continue
         best = min(peers, key=lambda r: r.time_us or 0)
-        row.against, row.against_us = best.on, best.time_us
+        row.against = best.on
+        row.against_us = best.time_us
         row.speedup = (best.time_us or 0) / (row.time_us or 1)
         if row is not best and (test := welch(row.samples_ns or [], best.samples_ns or [])):
             row.welch_t, row.welch_p = test

@@ -28,15 +28,19 @@ def is_simulated(name: str) -> bool:
 
 class Target:
     def __init__(self, device: Device, board: str | None) -> None:
-        self.name, self.address, self._config = device.name, device.address, device.info().config
+        self.name = device.name
+        self._config = device.info().config
         if self._config == "hls":
             raise KemcoreError(
                 "the HLS core cannot be benchmarked: it has no cycle counts and no routed clock"
             )
-        on_cpu, simulated = self._config == "software", is_simulated(device.name)
+        on_cpu = self._config == "software"
+        simulated = is_simulated(device.name)
         self.real_device = None if on_cpu or simulated else device
         self.projected_links: list[Link] = []
-        self.device, self._board, self._assumed = device, None, board is None
+        self.device = device
+        self._board = None
+        self._assumed = board is None
         if not on_cpu:
             reports = projection.build_facts()["boards"]
             fitting = [name for name, report in reports.items() if report["config"] == self._config]
