@@ -30,9 +30,10 @@ def _status_kb(name: str) -> int:
     return int(re.findall(rf"{name}:\s+(\d+)", status)[0])
 
 
-def peak_memory_kb(prefixes: list[str], index: int) -> int:
+def peak_memory_kb(prefixes: list[str], name: str, on: str) -> int:
     """What one key and one exchange add to the resident memory: heap, stack and code."""
-    scheme = Peers([Path(prefix) for prefix in prefixes]).each_once()[index]
+    schemes = Peers([Path(prefix) for prefix in prefixes]).each_once()
+    scheme = next(each for each in schemes if each.name == name and each.on == on)
 
     def grow() -> int:
         _LIBC.malloc_trim(ctypes.c_size_t(0))  # or freed memory would be used again unseen

@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import functools
 import io
 import json
 import math
@@ -90,6 +91,7 @@ def _two_sided_p(t: Any, degrees: float) -> Any:
     return mpmath.betainc(degrees / 2, 0.5, 0, degrees / (degrees + t * t), regularized=True)
 
 
+@functools.cache
 def _critical_t(degrees: int) -> float:
     return float(
         mpmath.findroot(

@@ -136,16 +136,15 @@ class Suites:
         return self._timing("hybrid", self.peers.hybrid(*self._with_key_resident(USUAL)))
 
     def sizes(self) -> Iterator[Task]:
-        for index, scheme in enumerate(self.peers.each_once()):
-            yield f"{scheme.name}'s sizes", functools.partial(self._sizes, index, scheme)
+        for scheme in self.peers.each_once():
+            yield f"{scheme.name}'s sizes", functools.partial(self._sizes, scheme)
 
-    def _sizes(self, index: int, scheme: Scheme) -> Iterator[Result]:
+    def _sizes(self, scheme: Scheme) -> Iterator[Result]:
         row = self._row("sizes", scheme, "sizes")
         with scheme.one_key() as key:
             vars(row).update(scheme.sizes(key))
-        row.peak_memory_kb = apart.run(
-            apart.peak_memory_kb, [str(p) for p in self.peers.prefixes], index
-        )
+        prefixes = [str(prefix) for prefix in self.peers.prefixes]
+        row.peak_memory_kb = apart.run(apart.peak_memory_kb, prefixes, scheme.name, scheme.on)
         yield row
 
     def scaling(self) -> Iterator[Task]:
