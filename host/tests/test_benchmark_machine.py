@@ -1,0 +1,50 @@
+"""What the benchmark reads of the machine: its power, its governor and its throttling."""
+
+from kemcore.benchmark import machine, sensors, tables
+from kemcore.benchmark.results import Result, Run
+from kemcore.benchmark.timing import Timing
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(f"{text}\n")
+
+
+def test_energy_sensors(tmp_path):
+    write(tmp_path, {"hwmon/hwmon0/name": "amdgpu", "hwmon/hwmon0/power1_input": 1})
+    assert sensors.find(tmp_path) is None
+    write(tmp_path, {"hwmon/hwmon1/name": "ina219", "hwmon/hwmon1/power1_input": 2_000_000})
+    meter = sensors.find(tmp_path).start()
+    write(tmp_path, {"hwmon/hwmon1/power1_input": 4_000_000})
+    assert meter() == 3
+
+    write(tmp_path, {(counter := "powercap/intel-rapl:0/energy_uj"): 100})
+    meter = sensors.find(tmp_path).start()
+    for microjoules, known in [(100, False), (200, True), (50, False)]:
+        write(tmp_path, {counter: microjoules})
+        assert (meter() is not None) == known
+
+    for watts in (None, 2.0):
+        row = Result("classical", *"bcdef").record(Timing([1, 2], 0, 0, watts))
+        assert ("Energy µJ" in next(tables.of_run(Run({}, [], [row]))).header) == bool(watts)
+
+
+def test_the_governor_and_throttling(tmp_path):
+    assert machine.describe({}, tmp_path)["throttled"] == "unknown"
+    cpu = "sys/devices/system/cpu/cpu0"
+    write(
+        tmp_path,
+        {
+            f"{cpu}/cpufreq/scaling_governor": "ondemand",
+            f"{cpu}/thermal_throttle/core_throttle_count": 3,
+        },
+    )
+    before = machine.throttling(tmp_path)
+    assert {"governor": "ondemand", "throttled": "no"}.items() < machine.describe(
+        before, tmp_path
+    ).items()
+    write(tmp_path, {"sys/devices/platform/soc/soc:firmware/get_throttled": 50000})
+    assert "0x50000" in machine.describe(before, tmp_path)["throttled"]
+    write(tmp_path, {f"{cpu}/thermal_throttle/core_throttle_count": 5})
+    assert "2 times" in machine.describe(before, tmp_path)["throttled"]

@@ -1,0 +1,109 @@
+"""One run of every suite of the benchmark on the simulator, and what each output holds."""
+
+import csv
+
+import pytest
+
+from conftest import missing
+from host.tests.benchmark_runs import ALG, QUICK_OPTIONS, one, run_benchmark
+from kemcore import Device, cycles
+from kemcore.benchmark import results, tables, tls
+from sw_ref.tests.reference import ROOT
+
+pytestmark = pytest.mark.xdist_group("benchmark-suites")
+
+# A few schemes of each kind. test_benchmark_peers.py tries them all, and test_cycles.py all keys.
+SHORTER_LISTS = """
+from kemcore import cycles
+from kemcore.benchmark import peers
+
+cycles.KEYS = 1
+peers.RSA_BITS = (1024, 1536)  # the hybrid suite leaves out the first
+peers.OQS_KEMS = ("Classic-McEliece-348864", "NTRU-HPS-2048-677")
+peers.OQS_SIGNATURES = ("ML-DSA-44",)
+
+sized = ("ML-KEM-768", "X25519", "Classic-McEliece-348864")
+each_once = peers.Peers.each_once
+peers.Peers.each_once = lambda self: [s for s in each_once(self) if s.name in sized]
+"""
+
+
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    """The text of each file that the run wrote, and of its standard output."""
+    if not (ROOT / "build/peers").exists():
+        missing("build/peers is absent: make peers")
+    folder = tmp_path_factory.mktemp("benchmark")
+    options = ["--suite", "all", "--json", "json", "--csv", "csv", "--html", "html"]
+    done = run_benchmark(folder, *QUICK_OPTIONS, *options, prelude=SHORTER_LISTS)
+    assert done.returncode == 0, done.stderr
+    files = {path.name: path.read_text() for path in folder.iterdir()}
+    return files | {"stdout": done.stdout.decode()}
+
+
+@pytest.fixture(scope="module")
+def run(outputs):
+    return results.load(outputs["json"].encode())
+
+
+def test_the_simulator_is_projected_and_the_peers_are_measured(run):
+    assert {r.kind for r in run.results if r.role == "accelerated"} == {"projected"}
+    for suite in ("classical", "postquantum", "hybrid"):
+        assert {len(row.samples_ns) for row in run.of(suite)} == {5}
+
+
+def test_the_core_s_cycles_stand_against_the_fastest_peer(run, monkeypatch):
+    monkeypatch.setattr(cycles, "KEYS", 1)
+    with Device("sim") as sim:
+        counts = cycles.median_cycles(sim)[ALG.label]
+    measured = [r for r in run.of("mlkem") if r.kind == "measured" and r.scheme == ALG.label]
+    for operation, count in counts.items():
+        row = one(run, suite="mlkem", scheme=ALG.label, operation=operation, on="core alone")
+        fastest_us = min(r.time_us for r in measured if operation.startswith(r.operation))
+        assert row.time_us == count / 140
+        assert row.speedup == fastest_us / row.time_us
+
+
+def test_sizes(run):
+    ml_kem = one(run, suite="sizes", scheme=ALG.label, on="sw_ref")
+    assert ml_kem.public_bytes == 1184
+    assert ml_kem.public_file_bytes == 1686
+    assert ml_kem.private_file_bytes == 172
+    mceliece = one(run, suite="sizes", scheme="Classic-McEliece-348864")
+    assert mceliece.peak_memory_kb > 261_120 / 1024  # its public key alone
+
+
+def test_every_tls_group_shakes_hands_and_its_bytes_are_counted(run):
+    flights = {r.scheme: r.flight_bytes for r in run.of("tls") if r.on == "OpenSSL"}
+    assert flights.keys() == tls.GROUPS.keys()
+    classical = flights["X25519"]
+    hybrid = flights["X25519MLKEM768"]
+    assert hybrid[0] - classical[0] in range(1170, 1190)
+    assert hybrid[1] - classical[1] in range(1080, 1096)
+
+
+def test_the_time_is_split_for_each_link(run):
+    (split,) = (table for table in tables.of_run(run) if table.title.startswith("Where the time"))
+    assert len(split.rows) == 4 * len(cycles.OPERATIONS)
+
+
+def test_the_csv_names_the_board_of_each_projection(run, outputs):
+    rows = csv.DictReader(outputs["csv"].splitlines())
+    for row, result in zip(rows, run.results, strict=True):
+        if result.kind == "projected":
+            assert row["board"].startswith("ecpix5 at 140 MHz")
+        else:
+            assert row["board"] == ""
+
+
+def test_the_page_has_its_charts_and_needs_nothing_else(outputs):
+    page = outputs["html"]
+    assert page.count("<svg") == 5
+    assert "<script" not in page
+    assert 'src="' not in page
+
+
+@pytest.mark.parametrize("output", ["html", "stdout"])
+def test_the_verdict_and_the_notes_are_given(outputs, output):
+    for words in ("PROJECTED", "the CPU wins every operation", "Cortex-M4", "Missing: NTRU-HPS"):
+        assert words in outputs[output]
