@@ -24,7 +24,6 @@ def real_board(monkeypatch):
     monkeypatch.setattr("kemcore.benchmark.suites.BATCHES", (1, BATCH))
     monkeypatch.setattr("kemcore.benchmark.scheme.MOST_EXCHANGES", 5)
     monkeypatch.setattr("kemcore.benchmark.peers.RSA_BITS", ())
-    monkeypatch.setattr(tls, "GROUPS", {"X25519MLKEM768": 768})
 
     def run(*names, alter=lambda request, response: response):
         model = Model(4, 4)
@@ -56,7 +55,9 @@ def test_a_real_device_is_measured_and_its_time_split(real_board):
     assert {r.operation for r in run.of("hybrid") if r.on == name} == {"encrypt", "decrypt"}
     assert one(run, suite="scaling", on=name, batch=BATCH).per_second > 0
     assert one(run, suite="scaling", on=name, workers=2).per_second > 0
-    assert len(one(run, suite="tls", scheme="X25519MLKEM768", on=name).samples_ns) == 5
+    for group, ml_kem_size in tls.GROUPS.items():
+        on = name if ml_kem_size else "OpenSSL"
+        assert len(one(run, suite="tls", scheme=group, on=on).samples_ns) == 5
 
 
 @pytest.mark.parametrize(

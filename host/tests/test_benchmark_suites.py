@@ -7,17 +7,19 @@ import pytest
 from conftest import missing
 from host.tests.benchmark_runs import ALG, QUICK_OPTIONS, one, run_benchmark
 from kemcore import Device, cycles
-from kemcore.benchmark import results, tables, tls
+from kemcore.benchmark import results, tables
 from sw_ref.tests.reference import ROOT
 
 pytestmark = pytest.mark.xdist_group("benchmark-suites")
 
-# A few schemes of each kind. test_benchmark_peers.py tries them all, and test_cycles.py all keys.
+# A few of each kind. Every scheme is tried in test_benchmark_peers.py, every group in
+# test_benchmark_device.py, and every key in test_cycles.py.
 SHORTER_LISTS = """
 from kemcore import cycles
-from kemcore.benchmark import peers
+from kemcore.benchmark import peers, tls
 
 cycles.KEYS = 1
+tls.GROUPS = {"X25519": 0, "X25519MLKEM768": 768}
 peers.RSA_BITS = (1024, 1536)  # the hybrid suite leaves out the first
 peers.OQS_KEMS = ("Classic-McEliece-348864", "NTRU-HPS-2048-677")
 peers.OQS_SIGNATURES = ("ML-DSA-44",)
@@ -73,9 +75,8 @@ def test_sizes(run):
     assert mceliece.peak_memory_kb > 261_120 / 1024  # its public key alone
 
 
-def test_every_tls_group_shakes_hands_and_its_bytes_are_counted(run):
+def test_a_handshake_s_bytes_are_counted(run):
     flights = {r.scheme: r.flight_bytes for r in run.of("tls") if r.on == "OpenSSL"}
-    assert flights.keys() == tls.GROUPS.keys()
     classical = flights["X25519"]
     hybrid = flights["X25519MLKEM768"]
     assert hybrid[0] - classical[0] in range(1170, 1190)
