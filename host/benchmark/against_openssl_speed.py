@@ -34,7 +34,8 @@ def ours_us(*schemes: Scheme) -> dict[str, float]:
 
 
 def main(program: str) -> bool:
-    crypto, worst = Peers().crypto, 0.0
+    crypto = Peers().crypto
+    worst = 0.0
     assert crypto
     kem = {"keygen": "keygen", "encaps_resident": "encaps", "decaps_resident": "decaps"}
     rsa = {

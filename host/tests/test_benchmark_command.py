@@ -37,7 +37,8 @@ def test_bad_options_are_refused_before_the_run(command, tmp_path):
 
 
 def test_no_output_replaces_a_key_or_a_saved_run(command, tmp_path):
-    key, saved = tmp_path / "shares.svg", shutil.copy(SAVED, tmp_path / "pi.json")
+    key = tmp_path / "shares.svg"
+    saved = shutil.copy(SAVED, tmp_path / "pi.json")
     command("keygen", "--device", "cpu", "--out", key)
     before = [key.read_bytes(), saved.read_bytes()]
     for options, cause in [

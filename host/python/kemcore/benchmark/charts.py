@@ -13,7 +13,10 @@ from matplotlib.ticker import NullFormatter
 from kemcore.benchmark.results import Result, Run
 from kemcore.benchmark.tables import USUAL, number, split_in_parts
 
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#e69f00", "#009e73", "#999999"
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+GREY = "#999999"
 _STYLE = {
     "font.size": 9,
     "svg.hashsalt": "kemcore",

@@ -26,7 +26,8 @@ def throttling(root: Path = Path("/")) -> dict[str, int]:
 
 def describe(before: dict[str, int], root: Path = Path("/")) -> dict[str, str]:
     """At the end of a run, with the throttling from its start."""
-    cpu, after = root / "sys/devices/system/cpu", throttling(root)
+    cpu = root / "sys/devices/system/cpu"
+    after = throttling(root)
     names = re.findall(r"^model name\s*: (.*)", _text(root / "proc/cpuinfo"), re.M)
     governors = {_text(path) for path in cpu.glob("cpu*/cpufreq/scaling_governor")}
     if not after:

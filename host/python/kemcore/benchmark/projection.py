@@ -9,8 +9,11 @@ from kemcore import library
 from kemcore.benchmark.results import Result
 from kemcore.device import ParameterSet
 
-HEADER_BYTES, FRAME_BYTES, TOKEN_BYTES = 8, 8, 16
-AXI_ACCESS_US, AXI_OTHER_ACCESSES = 0.15, 7
+HEADER_BYTES = 8
+FRAME_BYTES = 8
+TOKEN_BYTES = 16
+AXI_ACCESS_US = 0.15
+AXI_OTHER_ACCESSES = 7
 USUAL_BOARDS = {"fast": "ecpix5", "compact": "ulx3s-25f"}
 
 
@@ -21,7 +24,9 @@ def build_facts() -> Any:
 
 def packet_bytes(alg: ParameterSet, operation: str) -> tuple[int, int]:
     """Of the request and of the response: docs/protocol.md."""
-    ek, dk, c = alg.ek_bytes, alg.dk_bytes, alg.ciphertext_bytes
+    ek = alg.ek_bytes
+    dk = alg.dk_bytes
+    c = alg.ciphertext_bytes
     request, response = {
         "keygen": (64, dk),
         "encaps": (ek + 32, 32 + c),
@@ -117,7 +122,8 @@ LINKS = (CORE, ETHERNET_BATCHED, ETHERNET, AXI, spi(32e6), uart(3e6))
 
 
 def link_of(device: str) -> Link:
-    kind, rate = device.partition(":")[0], device.partition("@")[2]
+    kind = device.partition(":")[0]
+    rate = device.partition("@")[2]
     if kind == "udp":
         return ETHERNET
     if kind == "uart":

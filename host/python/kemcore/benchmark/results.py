@@ -17,7 +17,8 @@ import mpmath
 from kemcore.benchmark.timing import Timing
 from kemcore.errors import KemcoreError
 
-FORMAT, VERSION = "kemcore-bench", 1
+FORMAT = "kemcore-bench"
+VERSION = 1
 MAX_BYTES = 200_000_000
 
 
@@ -69,18 +70,16 @@ class Result:
     def record(self, timing: Timing) -> "Result":
         us = [ns / 1000 for ns in timing.samples_ns]
         percentiles = statistics.quantiles(us, n=100, method="inclusive")
-        self.samples_ns, self.time_us = timing.samples_ns, statistics.median(us)
-        self.mean_us, self.stdev_us = statistics.fmean(us), statistics.stdev(us)
+        self.samples_ns = timing.samples_ns
+        self.time_us = statistics.median(us)
+        self.mean_us = statistics.fmean(us)
+        self.stdev_us = statistics.stdev(us)
         self.ci95_us = _critical_t(len(us) - 1) * self.stdev_us / math.sqrt(len(us))
-        self.p90_us, self.p99_us, self.per_second = (
-            percentiles[89],
-            percentiles[98],
-            1e6 / self.mean_us,
-        )
-        self.cpu_us, self.cpu_cycles = (
-            timing.cpu_ns / 1000 / len(us),
-            timing.cpu_cycles / len(us) or None,
-        )
+        self.p90_us = percentiles[89]
+        self.p99_us = percentiles[98]
+        self.per_second = 1e6 / self.mean_us
+        self.cpu_us = timing.cpu_ns / 1000 / len(us)
+        self.cpu_cycles = timing.cpu_cycles / len(us) or None
         self.energy_uj = timing.watts * self.mean_us if timing.watts else None
         return self
 

@@ -19,7 +19,8 @@ class Sensor(NamedTuple):
 
     def start(self) -> Callable[[], float | None]:
         """Returns a meter, to be read often. It gives the mean watts so far, or None if unknown."""
-        began, readings = time.monotonic(), [self._read()]
+        began = time.monotonic()
+        readings = [self._read()]
 
         def meter() -> float | None:
             readings.append(self._read())

@@ -17,13 +17,14 @@ from kemcore import descriptors, openssl_config
 from kemcore.benchmark import apart, machine, projection, sensors, tls
 from kemcore.benchmark.native import WrongResultError
 from kemcore.benchmark.on_device import InASlot, OnDevice
+from kemcore.benchmark.openssl import MlKemFromBytes
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.results import Result, Run, welch
 from kemcore.benchmark.scheme import Scheme
 from kemcore.benchmark.target import Target
 from kemcore.benchmark.timing import WARM_UP_ROUNDS, Limits, Plan, Timing, measure
 from kemcore.cycles import OPERATIONS
-from kemcore.device import ParameterSet
+from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
 
 Task = tuple[str, Callable[[], Iterable[Result]]]
@@ -150,11 +151,8 @@ class Suites:
     def scaling(self) -> Iterator[Task]:
         cores = len(os.sched_getaffinity(0))
         counts = sorted({cores, *(2**n for n in range(max(cores, 2).bit_length() + 1))})
-        on_cpu = [
-            s
-            for s in self.peers.ml_kem(USUAL)
-            if s.optimised and (s.on != "OpenSSL" or SCALED in s.verbs)
-        ]
+        optimised = [scheme for scheme in self.peers.ml_kem(USUAL) if scheme.optimised]
+        on_cpu = [scheme for scheme in optimised if not isinstance(scheme, MlKemFromBytes)]
         for scheme in [*on_cpu, *self._with_key_resident(USUAL)]:
             for count in counts:
                 label = f"{count} workers on {scheme.on}"
@@ -221,42 +219,42 @@ class Suites:
         return row.record(Timing(*timing))
 
     def _tls(self, group: str, size: int) -> Iterator[Result]:
-        row = functools.partial(Result, "tls", group, "handshake")
-        yield (plain := self._handshakes(row("OpenSSL", "measured", "optimised"), os.devnull))
-        if size and (device := self.target.real_device):
-            with _nameless_file(openssl_config.config_for(device.name)) as config:
-                before = device.info().decapsulations
-                try:
-                    offloaded = self._handshakes(
-                        row(device.name, "measured", "accelerated"), config
-                    )
-                except apart.CannotRunError as error:  # this machine has just run them plain
-                    raise KemcoreError(f"TLS through the provider failed: {error}") from None
-            if device.info().decapsulations - before < len(offloaded.samples_ns or ()):
-                raise KemcoreError("the device's counters show that OpenSSL did not offload")
-            yield offloaded
+        row = Result("tls", group, "handshake", "OpenSSL", "measured", "optimised")
+        plain = self._handshakes(row, os.devnull)
+        yield plain
+        if size and self.target.real_device:
+            yield self._offloaded_handshakes(group, self.target.real_device)
         if size and self.target.projected_links:
-            # The plain handshake, with OpenSSL's three operations exchanged for the device's.
-            alg = ParameterSet(size)
-            keygen, encaps, _, _, decaps = (
-                r.time_us or 0
-                for s in self.peers.ml_kem(alg)
-                if s.on == "OpenSSL"
-                for r in self._time("", s)
-            )
-            rest = (plain.time_us or 0) - keygen - encaps - decaps
-            for link in (link for link in self.target.projected_links if not link.batched):
-                us = rest + sum(
-                    self.target.split(alg, operation, link).total_us for operation in OPERATIONS[:3]
-                )
-                yield row(
-                    link.name,
-                    "projected",
-                    "accelerated",
-                    us,
-                    1e6 / us,
-                    flight_bytes=plain.flight_bytes,
-                )
+            yield from self._projected_handshakes(plain, ParameterSet(size))
+
+    def _offloaded_handshakes(self, group: str, device: Device) -> Result:
+        row = Result("tls", group, "handshake", device.name, "measured", "accelerated")
+        before = device.info().decapsulations
+        with _nameless_file(openssl_config.config_for(device.name)) as config:
+            try:
+                self._handshakes(row, config)
+            except apart.CannotRunError as error:  # this machine has just run them plain
+                raise KemcoreError(f"TLS through the provider failed: {error}") from None
+        offloaded = device.info().decapsulations - before
+        if offloaded < len(row.samples_ns or ()):
+            raise KemcoreError("the device's counters show that OpenSSL did not offload")
+        return row
+
+    def _projected_handshakes(self, plain: Result, alg: ParameterSet) -> Iterator[Result]:
+        """The plain handshake, with OpenSSL's three operations exchanged for the device's."""
+        in_openssl = [scheme for scheme in self.peers.ml_kem(alg) if scheme.on == "OpenSSL"]
+        us = {r.operation: r.time_us or 0 for scheme in in_openssl for r in self._time("", scheme)}
+        # The client keeps the key that it made, and so has none to import.
+        rest_us = (plain.time_us or 0) - us["keygen"] - us["encaps"] - us["decaps_resident"]
+        for link in self.target.projected_links:
+            if link.batched:
+                continue
+            splits = [self.target.split(alg, name, link) for name in ("keygen", "encaps", "decaps")]
+            row = Result("tls", plain.scheme, "handshake", link.name, "projected", "accelerated")
+            row.time_us = rest_us + sum(split.total_us for split in splits)
+            row.per_second = 1e6 / row.time_us
+            row.flight_bytes = plain.flight_bytes
+            yield row
 
     @descriptors.above_standard()
     def perform(self, names: Sequence[str]) -> Run:

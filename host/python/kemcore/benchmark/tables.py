@@ -9,7 +9,8 @@ from kemcore.benchmark.projection import PUBLISHED_SOURCES
 from kemcore.benchmark.results import Result, Run, welch
 
 USUAL = "ML-KEM-768"  # where one set stands for all
-MTUS, ROUND_TRIPS_MS = (576, 1280, 1500, 9000), (1, 20, 100)
+MTUS = (576, 1280, 1500, 9000)
+ROUND_TRIPS_MS = (1, 20, 100)
 TCP_IP_HEADER_BYTES = 52
 
 Columns = dict[str, Callable[[Result], object]]
@@ -42,13 +43,15 @@ def number(value: object) -> str:
     """Three significant digits, or all before the point."""
     if isinstance(value, float) and 1e-9 < abs(value) < math.inf:
         return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
-    return (
-        "" if value is None else f"{value:,.0f}" if isinstance(value, int | float) else str(value)
-    )
+    if isinstance(value, int | float):
+        return f"{value:,.0f}"
+    return "" if value is None else str(value)
 
 
 def _p(p: float | None) -> str | None:
-    return None if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    if p is None:
+        return None
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _table(
@@ -301,7 +304,8 @@ def side_by_side(runs: dict[str, Run]) -> Iterator[Table]:
         )
 
     def ratio(rows: dict[tuple[object, ...], Result], r: Result) -> float | None:
-        first, this = cost(base, r), cost(rows, r)
+        first = cost(base, r)
+        this = cost(rows, r)
         return this / first if first and this else None
 
     def p(rows: dict[tuple[object, ...], Result], r: Result) -> str | None:

@@ -111,10 +111,8 @@ def _bench(arguments: argparse.Namespace) -> None:
     _write(arguments.json, run.to_json)
     _write(arguments.csv, run.to_csv)
 
-    sentences, shown = (
-        [*tables.verdicts(run), *run.notes],
-        [*tables.of_run(run), tables.about({"": run})],
-    )
+    sentences = [*tables.verdicts(run), *run.notes]
+    shown = [*tables.of_run(run), tables.about({"": run})]
     if wants_charts:
         from kemcore.benchmark import charts, report
 
@@ -134,7 +132,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     if arguments.json or arguments.csv or arguments.charts:
         sys.exit("kemcore: compare writes only --html")
     _check_places(None, arguments.html)
-    runs, stems = {}, [path.stem for path in arguments.runs]
+    runs = {}
+    stems = [path.stem for path in arguments.runs]
     for number, path in enumerate(arguments.runs, 1):
         with blaming(path, results.RunFileError), path.open("rb") as file:
             name = path.stem if stems.count(path.stem) == 1 else f"{number}: {path}"
