@@ -23,7 +23,7 @@ include sim/models.mk
 include tools/fuzz.mk
 include tools/paths.mk
 
-.PHONY: all host install uninstall libraries peers bench bench-check demo test test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
+.PHONY: all host install uninstall libraries peers bench bench-check demo check test test-long test-programs test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
 
 all: check-sim host $(SIMULATORS) $(MATPLOTLIB) ## build the library, the simulators and build/bin/kemcore
 
@@ -40,9 +40,20 @@ include hls/hls.mk
 
 test-models: $(TEST_NEEDS) $(STAND_INS)
 
-test: test-models $(HLS_TEST_NEEDS) build/bin/demo build/bin/noisy-bytes $(PROVERS) $(ICARUS) $(TLS) ## run every test; ARGS='-k ntt' passes options to pytest
+test-programs: test-models $(HLS_TEST_NEEDS) build/bin/demo build/bin/noisy-bytes $(PROVERS) $(ICARUS) $(TLS)
 	@$(CHECK) libpython
-	$(VENV)/pytest -n $(JOBS) $(ARGS)
+
+# One worker more than there are cores, since some tests sit out a time-out.
+PYTEST = $(VENV)/pytest -n $$(($(JOBS) + 1))
+
+check: lint test-programs ## lint, and run the quick tests: about two minutes once built
+	$(PYTEST) -m 'not slow and not long' $(ARGS)
+
+test: test-programs ## run the tests; ARGS='-k ntt' passes options to pytest
+	$(PYTEST) -m 'not long' $(ARGS)
+
+test-long: test-programs ## run the long tests, which `make test` leaves out
+	$(PYTEST) -m long $(ARGS)
 
 formal: check-sim $(VERILATOR) $(CCACHE) $(PROVERS) $(TOOLS)/pip-test ## run the proofs, and each on a broken design
 	$(VENV)/pytest -v -n $(JOBS) sim/formal

@@ -33,7 +33,7 @@ build/lib/libkemcore-openssl.so: $(PROVIDER:%.c=build/objects/%.o) build/lib/$(S
 	@echo "Linking $(@F)"
 	@$(CC) $(CFLAGS) -Wl,-rpath,'$$ORIGIN' $(LDFLAGS) $(SHARED) $^ -o $@
 
-BENCHMARK_OBJECTS := $(patsubst %.c,build/objects/%.o,$(wildcard host/benchmark/*.c))
+BENCHMARK_OBJECTS := $(patsubst %.c,build/objects/%.o,$(filter-out %/overhead.c,$(wildcard host/benchmark/*.c)))
 $(BENCHMARK_OBJECTS): $(wildcard host/benchmark/*.h)
 
 build/lib/libkemcore-bench.so: $(BENCHMARK_OBJECTS) build/lib/$(SONAME)
@@ -94,8 +94,8 @@ bench: all peers ## run every suite of the benchmark, into build/bench [ARGS='--
 	build/bin/kemcore bench --suite all --json build/bench/run.json --csv build/bench/run.csv \
 	  --html build/bench/run.html --charts build/bench $(ARGS)
 
-bench-check: host peers ## hold the benchmark's OpenSSL figures to `openssl speed`
-	@PYTHONPATH=build/lib/kemcore $(PYTHON) host/benchmark/against_openssl_speed.py $(TOOLS)/tls/bin/openssl
+bench-check: host peers $(TOOLS)/pip-test ## hold the benchmark's OpenSSL figures to `openssl speed`
+	@$(RUN_MODULE) host.benchmark.against_openssl_speed $(TOOLS)/tls/bin/openssl
 
 # For the wheel, whose build reads their names from the last line.
 libraries: $(if $(SHIPPED),check-sim,check-host) $(HOST_LIBRARIES) $(SHIPPED)

@@ -2,10 +2,12 @@
 
 import json
 import random
+from typing import Any
 
 from kemcore.benchmark.projection import build_facts
 from kemcore.cycles import OPERATIONS
-from kemcore.device import Call, ParameterSet
+from kemcore.device import Call, Device, ParameterSet
+from kemcore.library import Key
 from kemcore.simulated_board import CLOCK_MHZ
 from testkit.network import Network
 from testkit.reference import SETS
@@ -13,36 +15,38 @@ from testkit.reference import SETS
 ALG, KEM = ParameterSet.ML_KEM_768, SETS[1]
 
 
-def per_second(network, device, operation, count):
-    """In simulated time, from before the first request until the last answer has been taken."""
+def _calls(
+    operation: str, count: int, key: Key, ek: bytes, dk: bytes
+) -> tuple[list[Call], list[list[bytes]] | None]:
+    """With their results, where those are known beforehand."""
     rng = random.Random(operation)
-    ek, dk = KEM.keygen(rng.randbytes(64))
-    key = device.load_dk(ALG, dk)
+    is_resident = operation.endswith("resident")
     if operation == "keygen":
         seeds = [rng.randbytes(64) for _ in range(count)]
-        calls, expected = (
-            [Call.keygen_from_seed(ALG, s) for s in seeds],
-            [[*KEM.keygen(s)] for s in seeds],
-        )
-    elif operation.startswith("decaps"):
+        calls = [Call.keygen_from_seed(ALG, seed) for seed in seeds]
+        return calls, [[*KEM.keygen(seed)] for seed in seeds]
+    if operation.startswith("decaps"):
         pairs = [KEM.encaps(ek, rng.randbytes(32)) for _ in range(count)]
-        calls = [Call.decaps(ALG, key if "resident" in operation else dk, c) for _, c in pairs]
-        expected = [[secret] for secret, _ in pairs]
-    else:
-        calls, expected = (
-            [Call.encaps(ALG, key if "resident" in operation else ek) for _ in range(count)],
-            None,
-        )
+        calls = [Call.decaps(ALG, key if is_resident else dk, c) for _, c in pairs]
+        return calls, [[secret] for secret, _ in pairs]
+    return [Call.encaps(ALG, key if is_resident else ek) for _ in range(count)], None
+
+
+def per_second(network: Network, device: Device, operation: str, count: int) -> int:
+    """In simulated time, from before the first request until the last answer has been taken."""
+    ek, dk = KEM.keygen(random.Random(operation).randbytes(64))
+    key = device.load_dk(ALG, dk)
+    calls, expected = _calls(operation, count, key, ek, dk)
 
     start = network.now_us
-    results = device.run_batch(calls)
-    rate = 1e6 * count / (network.now_us - start)
+    results: list[Any] = device.run_batch(calls)
+    rate: float = 1e6 * count / (network.now_us - start)
     assert results == (expected or [[c, KEM.decaps(dk, c)] for c, _ in results])
     device.erase(key)
     return round(rate)
 
 
-def main():
+def main() -> None:
     report = build_facts()["boards"]["ecpix5"]
     assert report["clock_mhz"] == CLOCK_MHZ, "the model's clock is not the bitstream's"
     print(f"Simulated at the RGMII pins, with the core at {CLOCK_MHZ} MHz and Ethernet at 125.")

@@ -6,7 +6,7 @@ import sys
 
 from kemcore import ParameterSet
 from kemcore.benchmark.timing import Limits
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
 
 ALG = ParameterSet.ML_KEM_768
 QUICK = Limits(5, 0.001)
@@ -29,6 +29,6 @@ def run_benchmark(folder, *options, prelude=None, **variables):
     if prelude:
         script = f"{prelude}\nfrom kemcore.cli import main\nraise SystemExit(main())"
         program = [sys.executable, "-c", script]
-        variables["PYTHONPATH"] = f"{ROOT}/build/lib/kemcore:{ROOT}/build/lib/kemcore-charts"
+        variables["PYTHONPATH"] = str(ROOT / "host/python")
     line = [*program, "bench", *options]
     return subprocess.run(line, cwd=folder, env=os.environ | variables, capture_output=True)

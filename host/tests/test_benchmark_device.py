@@ -4,8 +4,6 @@ import itertools
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model, Op, Status
 from host.tests.benchmark_runs import ALG, QUICK, one
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
@@ -13,6 +11,8 @@ from kemcore import Device, KemcoreError, KeyGoneError
 from kemcore.benchmark import target, tls
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.suites import Suites
+from testkit.frames import response_frame
+from testkit.model import Model, Op, Status
 
 BATCH = 16
 

@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from bench.frames import response_frame
-from bench.model import Model
 from host.tests.benchmark_runs import ALG, QUICK
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
@@ -15,7 +13,9 @@ from kemcore.benchmark import tables, target
 from kemcore.benchmark.native import Operation, WrongResultError
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.suites import Suites
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.frames import response_frame
+from testkit.model import Model
 
 
 @pytest.fixture

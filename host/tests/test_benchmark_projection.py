@@ -7,15 +7,16 @@ import sys
 
 import pytest
 
-from bench.frames import request_frame, response_frame
-from bench.model import Model
 from host.tests.benchmark_runs import ALG
 from host.tests.ptys import stand_in
-from host.tests.stand_ins import Spidev
 from kemcore import Device, cycles
 from kemcore.benchmark import projection, target
 from kemcore.simulated_board import SimulatedBoard
-from sw_ref.tests.reference import ROOT, SETS
+from testkit import ROOT
+from testkit.frames import request_frame, response_frame
+from testkit.model import Model
+from testkit.reference import SETS
+from testkit.stand_ins import Spidev
 
 
 def test_a_stale_report_is_marked(tmp_path, monkeypatch):

@@ -4,11 +4,11 @@ import csv
 
 import pytest
 
-from conftest import missing
 from host.tests.benchmark_runs import ALG, QUICK_OPTIONS, one, run_benchmark
 from kemcore import Device, cycles
 from kemcore.benchmark import results, tables
-from sw_ref.tests.reference import ROOT
+from testkit import ROOT
+from testkit.skipping import missing
 
 pytestmark = pytest.mark.xdist_group("benchmark-suites")
 
