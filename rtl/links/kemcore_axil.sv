@@ -54,52 +54,153 @@ module kemcore_axil
   } control_e;
 
   localparam logic [31:0] Identity = 32'h636d656b;  // "kemc"
+  localparam logic [1:0] Okay = 2'b00;
 
-  lane_t arriving_q, leaving;
-  length_t answer_lanes;
-  logic [$bits(length_t):0] words_q;  // left of the response at hand
-  logic open_q, opening_q, begun_q, half_q, arrived_q, judged_q, good_q;
-  logic room, answer_valid, leaving_valid, idle, quiet;
-  logic control, word_in, send, reopen, misused, offered, word_out;
+  typedef struct packed {
+    logic [15:0] words;  // left of the response at hand
+    logic [7:0] buffer_units;
+    logic [6:0] reserved;
+    logic open;
+  } status_t;
+
+  // The bus. An access takes effect in the cycle of its ready.
+
+  logic writes;
+  logic writes_control;
+  logic writes_request;
+  logic reads_response;
 
   // A bus error would crash many hosts, so a misuse closes the port instead.
-  assign {bresp_o, rresp_o} = '0;
+  assign bresp_o = Okay;
+  assign rresp_o = Okay;
   assign wready_o = awready_o;
 
   // A converter from a wider bus may add writes with no byte enabled.
-  assign control = awready_o && awaddr_i == RegControl && wstrb_i == '1;
-  assign reopen = control && wdata_i == ControlOpen;
-  assign send = control && wdata_i == ControlSend && open_q;
-  assign word_in = awready_o && awaddr_i == RegRequest && wstrb_i != '0 && open_q;
-  assign misused = (word_in && (!room || wstrb_i != '1)) || (send && (half_q || !begun_q));
+  assign writes = awready_o && wstrb_i != '0;
+  assign writes_control = awready_o && awaddr_i == RegControl && wstrb_i == '1;
+  assign writes_request = writes && awaddr_i == RegRequest;
+  assign reads_response = arready_o && araddr_i == RegResponse;
 
   always_ff @(posedge clk_i) begin
     awready_o <= awvalid_i && wvalid_i && !awready_o && !bvalid_o;
     bvalid_o  <= awready_o || (bvalid_o && !bready_i);
+    arready_o <= arvalid_i && !arready_o && !rvalid_o;
+    rvalid_o  <= arready_o || (rvalid_o && !rready_i);
+    if (rst_i) begin
+      awready_o <= 1'b0;
+      bvalid_o  <= 1'b0;
+      arready_o <= 1'b0;
+      rvalid_o  <= 1'b0;
+    end
+  end
 
+  // Requests: two words make a lane, and Send gives the verdict.
+
+  logic  open_q;
+  logic  opening_q;  // a host has asked, and what an earlier one left is being thrown away
+  logic  begun_q;  // a request has a word, and no verdict yet
+  logic  half_q;  // a lane has its first word
+  lane_t arriving_q;
+  logic  arriving_valid_q;
+  logic  verdict_valid_q;
+  logic  verdict_good_q;
+  logic  room;
+
+  logic  word_in;
+  logic  send;
+  logic  bad_word;
+  logic  bad_send;
+  logic  misused;
+  logic  abandoned;
+
+  assign word_in = writes_request && open_q;
+  assign send = writes_control && wdata_i == ControlSend && open_q;
+  assign bad_word = word_in && (!room || wstrb_i != '1);  // too much, or part of a word
+  assign bad_send = send && (half_q || !begun_q);  // part of a lane, or an empty request
+  assign misused = bad_word || bad_send;
+  assign abandoned = begun_q && !open_q;
+
+  always_ff @(posedge clk_i) begin
     if (word_in) arriving_q <= {wdata_i, arriving_q[63:32]};
     else if (!half_q) arriving_q <= '0;
     half_q <= open_q && (half_q ^ word_in);
     begun_q <= open_q && (begun_q || word_in) && !send;
-    arrived_q <= word_in && half_q && !misused;
-    good_q <= send && !misused;
-    judged_q <= send || (begun_q && !open_q);
+    arriving_valid_q <= word_in && half_q && !misused;
+    verdict_valid_q <= send || abandoned;
+    verdict_good_q <= send && !misused;
+    if (rst_i) begin
+      begun_q <= 1'b0;
+      arriving_valid_q <= 1'b0;
+      verdict_valid_q <= 1'b0;
+    end
+  end
 
-    if (opening_q && idle && words_q == '0 && !begun_q && !judged_q) {open_q, opening_q} <= 2'b10;
+  // Responses: a lane makes two words. A closed port reads them itself, and so throws them away.
+
+  logic [$bits(length_t):0] words_left_q;  // of the response at hand
+  logic answer_valid;
+  logic answer_ready;
+  length_t answer_lanes;
+  logic leaving_valid;
+  lane_t leaving;
+
+  logic has_word;
+  logic shows_word;
+  logic at_high_word;
+  logic word_out;
+
+  assign answer_ready = words_left_q == '0;
+  assign has_word = words_left_q != '0 && leaving_valid;
+  assign shows_word = has_word && open_q;
+  assign at_high_word = words_left_q[0];
+  assign word_out = has_word && (!open_q || reads_response);
+
+  always_ff @(posedge clk_i) begin
+    if (word_out) words_left_q <= words_left_q - 1'b1;
+    if (answer_valid && answer_ready) words_left_q <= {answer_lanes, 1'b0};
+    irq_o <= shows_word;
+    if (rst_i) begin
+      words_left_q <= '0;
+      irq_o <= 1'b0;
+    end
+  end
+
+  // Opening and closing
+
+  logic mailbox_idle;
+  logic quiet;
+  logic reopen;
+  logic holds_nothing;
+
+  assign reopen = writes_control && wdata_i == ControlOpen;
+  assign holds_nothing = mailbox_idle && words_left_q == '0 && !begun_q && !verdict_valid_q;
+
+  always_ff @(posedge clk_i) begin
+    if (opening_q && holds_nothing) begin
+      open_q <= 1'b1;
+      opening_q <= 1'b0;
+    end
     if (quiet || misused) open_q <= 1'b0;
-    if (reopen) {open_q, opening_q} <= 2'b01;
-    if (rst_i) {awready_o, bvalid_o, open_q, opening_q, begun_q, arrived_q, judged_q} <= '0;
+    if (reopen) begin
+      open_q <= 1'b0;
+      opening_q <= 1'b1;
+    end
+    if (rst_i) begin
+      open_q <= 1'b0;
+      opening_q <= 1'b0;
+    end
   end
 
   // Every access that can change the port is counted. A host that counts its own can so tell that
   // nobody else has reopened the port, written to it or read its response.
+
   logic [31:0] actions_q;
   logic wrote_q;
   logic read_response_q;
 
   always_ff @(posedge clk_i) begin
-    wrote_q <= awready_o && wstrb_i != '0;
-    read_response_q <= arready_o && araddr_i == RegResponse;
+    wrote_q <= writes;
+    read_response_q <= reads_response;
     actions_q <= actions_q + 32'(wrote_q) + 32'(read_response_q);
     if (rst_i) begin
       wrote_q <= 1'b0;
@@ -108,28 +209,29 @@ module kemcore_axil
     end
   end
 
-  // A closed port reads its responses itself.
-  assign offered  = words_q != '0 && leaving_valid;
-  assign word_out = offered && (!open_q || (arready_o && araddr_i == RegResponse));
+  // What a read gives.
+
+  status_t status;
+
+  assign status = '{
+          words: shows_word ? 16'(words_left_q) : '0,
+          buffer_units: 8'(BufferUnits),
+          reserved: '0,
+          open: open_q
+      };
 
   always_ff @(posedge clk_i) begin
-    arready_o <= arvalid_i && !arready_o && !rvalid_o;
-    if (rready_i) {rvalid_o, rdata_o} <= '0;
+    if (rready_i) rdata_o <= '0;
     if (arready_o) begin
-      rvalid_o <= 1'b1;
       case (araddr_i)
         RegIdentity: rdata_o <= Identity;
-        RegStatus:
-        rdata_o <= {offered && open_q ? 16'(words_q) : 16'b0, 8'(BufferUnits), 8'(open_q)};
-        RegResponse: rdata_o <= offered && open_q ? leaving[32*words_q[0]+:32] : '0;
+        RegStatus: rdata_o <= status;
+        RegResponse: rdata_o <= shows_word ? leaving[32*at_high_word+:32] : '0;
         RegActions: rdata_o <= actions_q;
         default: rdata_o <= '0;
       endcase
     end
-    if (word_out) words_q <= words_q - 1'b1;
-    if (answer_valid && words_q == '0) words_q <= {answer_lanes, 1'b0};
-    irq_o <= offered && open_q;
-    if (rst_i) {arready_o, rvalid_o, rdata_o, words_q, irq_o} <= '0;
+    if (rst_i) rdata_o <= '0;
   end
 
   kemcore_quiet #(
@@ -144,21 +246,45 @@ module kemcore_axil
       .clk_i,
       .rst_i,
       .room_o(room),
-      .lane_valid_i(arrived_q),
+      .lane_valid_i(arriving_valid_q),
       .lane_i(arriving_q),
-      .verdict_valid_i(judged_q),
-      .verdict_good_i(good_q),
+      .verdict_valid_i(verdict_valid_q),
+      .verdict_good_i(verdict_good_q),
       .answer_valid_o(answer_valid),
-      .answer_ready_i(words_q == '0),
+      .answer_ready_i(answer_ready),
       .answer_lanes_o(answer_lanes),
       .lane_valid_o(leaving_valid),
-      .lane_ready_i(word_out && words_q[0]),
+      .lane_ready_i(word_out && at_high_word),
       .lane_o(leaving),
       .request_o,
       .request_ready_i,
       .response_i,
       .response_ready_o,
-      .idle_o(idle)
+      .idle_o(mailbox_idle)
   );
+
+`ifndef SYNTHESIS
+  HostHoldsAWriteUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) awready_o |-> awvalid_i && wvalid_i);
+  HostHoldsAReadUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) arready_o |-> arvalid_i);
+  WriteResponseHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) bvalid_o && !bready_i |=> bvalid_o);
+  ReadDataHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   rvalid_o && !rready_i |=> rvalid_o && $stable(
+      rdata_o
+  ));
+  ReadDataIsZeroWhileNotValid :
+  assert property (@(posedge clk_i) disable iff (rst_i) !rvalid_o |-> rdata_o == '0);
+  ClosedWhileOpening :
+  assert property (@(posedge clk_i) disable iff (rst_i) opening_q |-> !open_q);
+  OpensWithNothingLeft :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   !open_q |=> !open_q || !(answer_valid || leaving_valid || request_o.valid));
+  ClosedPortShowsNoResponse :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   reads_response && !open_q |=> rdata_o == '0);
+`endif
 
 endmodule

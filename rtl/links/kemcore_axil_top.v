@@ -5,7 +5,7 @@ module kemcore_axil_top #(
     parameter integer Width = 4,
     parameter integer Slots = 4,
     parameter integer ClockHz = 100_000_000,
-    parameter integer QuietCycles = ClockHz / 50
+    parameter integer QuietCycles = ClockHz / 50  // 20 ms without an access close the port
 ) (
     input wire aclk,
     input wire aresetn,
@@ -32,8 +32,13 @@ module kemcore_axil_top #(
     output wire irq
 );
 
-  wire [65:0] request, response;  // each a beat_t
-  wire request_ready, response_ready, unused_busy;
+  localparam integer BeatBits = 66;  // of kemcore_link_pkg's beat_t
+
+  wire [BeatBits-1:0] request;
+  wire request_ready;
+  wire [BeatBits-1:0] response;
+  wire response_ready;
+  wire unused_busy;
 
   kemcore_axil #(
       .QuietCycles(QuietCycles)

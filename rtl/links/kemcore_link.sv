@@ -1,7 +1,11 @@
 // Joins a stream of bytes to kemcore_top's packets, by the frames of docs/links.md.
 //
 // A request waits in the mailbox until its CRC is known, so a damaged one never reaches the core;
-// its answer is a frame with no lanes, after a pause.
+// its answer is a frame with no lanes, after a pause. Arriving bytes cannot be stalled.
+//
+//   bytes ─ frame_rx ─ mailbox ─ frame_tx ─ bytes
+//                         │
+//                        core
 module kemcore_link
   import kemcore_pkg::*;
   import kemcore_link_pkg::*;
@@ -26,12 +30,23 @@ module kemcore_link
     output logic damaged_o  // pulses for each frame dropped
 );
 
-  lane_t arriving, leaving;
+  // Into the mailbox.
+  logic room;
+  logic arriving_valid;
+  lane_t arriving;
+  logic verdict_valid;
+  logic verdict_good;
+
+  // Out of it.
+  logic answer_valid;
   length_t answer_lanes;
-  logic room, arriving_valid, judged, good, answer_valid, tx_free, leaving_valid, leaving_ready;
+  logic tx_free;
+  logic leaving_valid;
+  logic leaving_ready;
+  lane_t leaving;
   logic unused_idle;
 
-  assign damaged_o = judged && !good;
+  assign damaged_o = verdict_valid && !verdict_good;
 
   kemcore_frame_rx #(
       .QuietCycles(QuietCycles)
@@ -43,8 +58,8 @@ module kemcore_link
       .room_i(room),
       .lane_valid_o(arriving_valid),
       .lane_o(arriving),
-      .verdict_valid_o(judged),
-      .verdict_good_o(good)
+      .verdict_valid_o(verdict_valid),
+      .verdict_good_o(verdict_good)
   );
 
   kemcore_mailbox u_mailbox (
@@ -53,8 +68,8 @@ module kemcore_link
       .room_o(room),
       .lane_valid_i(arriving_valid),
       .lane_i(arriving),
-      .verdict_valid_i(judged),
-      .verdict_good_i(good),
+      .verdict_valid_i(verdict_valid),
+      .verdict_good_i(verdict_good),
       .answer_valid_o(answer_valid),
       .answer_ready_i(tx_free),
       .answer_lanes_o(answer_lanes),

@@ -1,4 +1,5 @@
-// Says when `Cycles` have passed since restart_i, and goes on saying so until the next.
+// A time-out: quiet_o rises when `Cycles` have passed since restart_i, and stays high until the
+// next. It has no reset of its own, so its user must restart it in reset.
 module kemcore_quiet #(
     parameter int Cycles = 2_000_000
 ) (

@@ -1,4 +1,5 @@
-// The UART's link and then SPI's, from their pins to their packets.
+// The two serial links, from their pins to their packets. In each array of ports, the UART is at
+// index 0 and SPI at 1. The links share nothing, and neither waits for the other here.
 module kemcore_serial_links
   import kemcore_link_pkg::*;
 #(
@@ -25,10 +26,16 @@ module kemcore_serial_links
     output logic damaged_o  // pulses for each frame dropped
 );
 
-  localparam int Uart = 0, Spi = 1, Links = 2;
+  localparam int Uart = 0;
+  localparam int Spi = 1;
+  localparam int Links = 2;
 
-  logic [Links-1:0][7:0] rx_byte, tx_byte;
-  logic [Links-1:0] rx_valid, tx_valid, tx_ready, damaged;
+  logic [Links-1:0] rx_valid;
+  logic [Links-1:0][7:0] rx_byte;
+  logic [Links-1:0] tx_valid;
+  logic [Links-1:0] tx_ready;
+  logic [Links-1:0][7:0] tx_byte;
+  logic [Links-1:0] damaged;
 
   assign damaged_o = |damaged;
 

@@ -20,29 +20,41 @@ module kemcore_serial_top
     input  logic mosi_i,
     output logic miso_o,
 
-    output logic busy_o,
+    output logic busy_o,    // a link has the core
     output logic damaged_o  // pulses for each frame dropped
 );
 
-  beat_t [1:0] request, response;
-  logic [1:0] request_ready, response_ready;
+  localparam int Links = 2;
+
+  beat_t [Links-1:0] request;
+  logic  [Links-1:0] request_ready;
+  beat_t [Links-1:0] response;
+  logic  [Links-1:0] response_ready;
 
   kemcore_serial_links #(
       .ClockHz(ClockHz),
       .Baud(Baud),
       .QuietCycles(QuietCycles)
   ) u_links (
+      .clk_i,
+      .rst_i,
+      .rx_i,
+      .tx_o,
+      .sck_i,
+      .cs_ni,
+      .mosi_i,
+      .miso_o,
       .request_o(request),
       .request_ready_i(request_ready),
       .response_i(response),
       .response_ready_o(response_ready),
-      .*
+      .damaged_o
   );
 
   kemcore_shared_core #(
       .Width(Width),
       .Slots(Slots),
-      .Links(2)
+      .Links(Links)
   ) u_shared (
       .clk_i,
       .rst_i,

@@ -17,15 +17,26 @@ module kemcore_shared_core
     output beat_t [Links-1:0] response_o,
     input  logic  [Links-1:0] response_ready_i,
 
-    output logic busy_o
+    output logic busy_o  // some link has its turn
 );
 
-  logic [Links-1:0] next_q, turn_q;  // one bit each; turn_q has none between turns
-  beat_t request, response;
-  logic request_ready, response_ready;
+  // Each has a bit for every link.
+  logic [Links-1:0] polled_q;  // the link that gets the turn if it asks now; goes round
+  logic [Links-1:0] turn_q;  // the link that has the core, or none
+
+  // The core's side.
+  beat_t request;
+  logic request_ready;
+  beat_t response;
+  logic response_ready;
+
+  logic between_turns;
+  logic response_ends;
 
   assign request_ready_o = turn_q & {Links{request_ready}};
   assign response_ready  = |(turn_q & response_ready_i);
+  assign between_turns   = turn_q == '0;
+  assign response_ends   = response.valid && response_ready && response.last;
 
   always_comb begin
     request = '0;
@@ -40,13 +51,16 @@ module kemcore_shared_core
   end
 
   always_ff @(posedge clk_i) begin
-    if (turn_q == '0) begin
-      next_q <= next_q << 1 | next_q >> (Links - 1);
-      for (int i = 0; i < Links; i++) turn_q[i] <= next_q[i] && request_i[i].valid;
+    if (between_turns) begin
+      polled_q <= (polled_q << 1) | (polled_q >> (Links - 1));
+      for (int i = 0; i < Links; i++) turn_q[i] <= polled_q[i] && request_i[i].valid;
     end
-    if (response.valid && response_ready && response.last) turn_q <= '0;
-    busy_o <= turn_q != '0;
-    if (rst_i) {next_q, turn_q} <= {Links'(1), Links'(0)};
+    if (response_ends) turn_q <= '0;
+    busy_o <= !between_turns;
+    if (rst_i) begin
+      polled_q <= Links'(1);
+      turn_q   <= '0;
+    end
   end
 
   kemcore_top #(
@@ -64,5 +78,25 @@ module kemcore_shared_core
       .m_axis_tdata_o (response.lane),
       .m_axis_tlast_o (response.last)
   );
+
+`ifndef SYNTHESIS
+  OneLinkIsPolled :
+  assert property (@(posedge clk_i) disable iff (rst_i) $onehot(polled_q));
+  AtMostOneLinkHasTheCore :
+  assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(turn_q));
+  RequestHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) request.valid && !request_ready |=> $stable(
+      request
+  ));
+  ResponseHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   response.valid && !response_ready |=> $stable(
+      response
+  ));
+  NoResponseBetweenTurns :
+  assert property (@(posedge clk_i) disable iff (rst_i) between_turns |-> !response.valid);
+  TurnEndsBetweenRequests :
+  assert property (@(posedge clk_i) disable iff (rst_i) response_ends |-> !request.valid);
+`endif
 
 endmodule

@@ -1,9 +1,9 @@
 // An SPI target in mode 0, highest bit first, that carries a stream of bytes in each direction.
 //
-// Bits shift on sck_i itself, which must be no faster than clk_i and need not be related to it. Chip
-// select only aligns bytes, and may rise between any two. After `QuietCycles` without a byte, what
-// waits to be sent is thrown away, so that a later host cannot read it. With nothing to send it
-// sends zeros, and a byte leaves one byte after the one during which it was taken.
+// Bits shift on sck_i itself, which must be no faster than clk_i and need not be related to it.
+// Chip select only aligns bytes, and may rise between any two. After `QuietCycles` without a byte,
+// what waits to be sent is thrown away, so that a later host cannot read it. With nothing to send
+// it sends zeros, and a byte leaves one byte after the one during which it was taken.
 module kemcore_spi #(
     parameter int QuietCycles = 2_000_000
 ) (
@@ -17,7 +17,7 @@ module kemcore_spi #(
     input  logic mosi_i,
     output logic miso_o,  // a board lets its pin float while cs_ni is high
 
-    output logic       rx_valid_o,
+    output logic       rx_valid_o,  // for one cycle; cannot be stalled
     output logic [7:0] rx_byte_o,
 
     input  logic       tx_valid_i,
@@ -25,52 +25,95 @@ module kemcore_spi #(
     input  logic [7:0] tx_byte_i
 );
 
-  // Two bytes cross between the clocks, and each holds still while the other side reads it:
-  // received_q for eight bits after whole_q rises, and next_q until bit_q[2] has risen.
-  logic [7:0] received_q, next_q;
-  logic [6:0] in_q, out_q;
-  logic [2:0] bit_q;
-  logic whole_q, clear_q, begun_q, miso_q;
+  localparam logic [2:0] FirstBit = 3'd0;
+  localparam logic [2:0] MiddleBit = 3'd3;  // the last of the first half
+  localparam logic [2:0] LastBit = 3'd7;
+
+  // Two bytes cross between the clocks. Only a flag for each is synchronised, and the byte holds
+  // still while the other side reads it.
+  logic [7:0] received_q;  // holds for eight bits after whole_q rises
+  logic whole_q;
+  logic [7:0] next_q;  // the byte to send next; holds until in_second_half has risen
+  logic in_second_half;
+  logic clear_q;  // chip select, as clk_i has seen it
+
+  // On sck_i
+
+  logic [2:0] bit_q;  // how many of this byte's bits have passed
+  logic [6:0] in_q;  // those that came in
+  logic [6:0] out_q;  // those still to go out, the next one highest
+  logic begun_q;  // the byte's first bit has gone out
+  logic miso_q;
+
+  assign in_second_half = bit_q[2];
 
   always_ff @(posedge sck_i or posedge cs_ni) begin
-    if (cs_ni) {bit_q, in_q, out_q} <= '0;
-    else begin
+    if (cs_ni) begin
+      bit_q <= FirstBit;
+      in_q  <= '0;
+      out_q <= '0;
+    end else begin
       bit_q <= bit_q + 1'b1;
       in_q  <= {in_q[5:0], mosi_i};
-      out_q <= bit_q == '0 ? next_q[6:0] : out_q << 1;
+      out_q <= bit_q == FirstBit ? next_q[6:0] : out_q << 1;
     end
   end
 
-  // Chip select may rise before the last byte has been read, so it clears these only by way of clk_i.
+  // Chip select may rise before the last byte has been read, so it clears these by way of clk_i.
   always_ff @(posedge sck_i or posedge clear_q) begin
-    if (clear_q) {whole_q, received_q} <= '0;
-    else if (bit_q == 7) {whole_q, received_q} <= {1'b1, in_q, mosi_i};
-    else if (bit_q == 3) whole_q <= 1'b0;
+    if (clear_q) begin
+      whole_q <= 1'b0;
+      received_q <= '0;
+    end else if (bit_q == LastBit) begin
+      whole_q <= 1'b1;
+      received_q <= {in_q, mosi_i};
+    end else if (bit_q == MiddleBit) begin
+      whole_q <= 1'b0;
+    end
+  end
+
+  always_ff @(negedge sck_i or posedge cs_ni) begin
+    if (cs_ni) begin
+      begun_q <= 1'b0;
+      miso_q  <= 1'b0;
+    end else begin
+      begun_q <= bit_q != FirstBit;
+      miso_q  <= out_q[6];
+    end
   end
 
   // A byte's first bit is due before its first clock edge.
   assign miso_o = begun_q ? miso_q : next_q[7];
 
-  always_ff @(negedge sck_i or posedge cs_ni) begin
-    if (cs_ni) {begun_q, miso_q} <= '0;
-    else {begun_q, miso_q} <= {bit_q != '0, out_q[6]};
-  end
+  // On clk_i
 
-  // Two stages to synchronise, and one to see the edge.
-  (* async_reg = "true" *) logic [2:0] arrived_q, taken_q, deselected_q;
-  logic arrived, taken, quiet;
+  // Two stages to synchronise, and one to see the edge. Chip select has as many, and then clear_q,
+  // so that it never overtakes whole_q.
+  (* async_reg = "true" *) logic [2:0] whole_seen_q;
+  (* async_reg = "true" *) logic [2:0] second_half_seen_q;
+  (* async_reg = "true" *) logic [2:0] deselected_q;
+  logic arrived;  // received_q has a new byte
+  logic taken;  // next_q is free for another
+  logic quiet;
+  logic has_byte_to_send;
 
-  assign arrived = arrived_q[2:1] == 2'b01;
-  assign taken = taken_q[2:1] == 2'b01;
+  assign arrived = whole_seen_q[1] && !whole_seen_q[2];
+  assign taken = second_half_seen_q[1] && !second_half_seen_q[2];
   assign tx_ready_o = taken || quiet;
+  assign has_byte_to_send = tx_valid_i && !quiet;
 
   always_ff @(posedge clk_i) begin
-    arrived_q <= {arrived_q[1:0], whole_q};
-    taken_q <= {taken_q[1:0], bit_q[2]};
-    {clear_q, deselected_q} <= {deselected_q, cs_ni};
-    rx_valid_o <= arrived && !rst_i;
+    whole_seen_q <= {whole_seen_q[1:0], whole_q};
+    second_half_seen_q <= {second_half_seen_q[1:0], in_second_half};
+    deselected_q <= {deselected_q[1:0], cs_ni};
+    clear_q <= deselected_q[2];
+    rx_valid_o <= arrived;
     rx_byte_o <= arrived ? received_q : '0;
-    if (tx_ready_o || rst_i) next_q <= tx_valid_i && !quiet && !rst_i ? tx_byte_i : '0;
+    if (tx_ready_o) next_q <= has_byte_to_send ? tx_byte_i : '0;
+    if (rst_i) begin
+      rx_valid_o <= 1'b0;
+      next_q <= '0;
+    end
   end
 
   kemcore_quiet #(
@@ -80,5 +123,20 @@ module kemcore_spi #(
       .restart_i(taken || rst_i),
       .quiet_o  (quiet)
   );
+
+`ifndef SYNTHESIS
+  SckIsNoFasterThanTheClock :
+  assert property (@(posedge clk_i) disable iff (rst_i) bit_q > 1 |-> 3'(bit_q - $past(
+      bit_q
+  )) <= 1);
+  ReceivedByteHoldsWhileItCrosses :
+  assert property (@(posedge clk_i) disable iff (rst_i) whole_q |=> !whole_q || $stable(
+      received_q
+  ));
+  NextByteHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) !tx_ready_o |=> $stable(next_q));
+  PauseWipesTheNextByte :
+  assert property (@(posedge clk_i) disable iff (rst_i) quiet |=> next_q == '0);
+`endif
 
 endmodule
