@@ -2,12 +2,15 @@
 //
 //   MAC ─ net_rx ─ opener ─┬─ mailbox ─┬─ sealer ─ net_tx ─ MAC
 //                          └─ tickets ─┘
+//
+// The opener writes a ticket for each answer that is owed, and the sealer answers them in order. It
+// takes a response from the mailbox, and a ping's payload straight from net_rx's queue.
 module kemcore_ethernet
   import kemcore_pkg::*;
   import kemcore_link_pkg::*;
   import kemcore_net_pkg::*;
 #(
-    parameter int PartCycles = 14_000_000
+    parameter int PartCycles = 14_000_000  // how long a request may wait for its next part
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -20,12 +23,13 @@ module kemcore_ethernet
     output logic       gmii_tx_valid_o,
     output logic [7:0] gmii_tx_byte_o,
 
+    // The key, the life and the address may change only while paired_i is low.
     input  logic         paired_i,
     input  lane_t [ 1:0] key_i,
     input  lane_t [ 1:0] life_i,
     input  logic  [31:0] address_i,
-    input  logic         pause_i,
-    output logic         idle_o,
+    input  logic         pause_i,    // start on no further frame
+    output logic         idle_o,     // no frame is being opened, and no answer is owed
 
     output beat_t request_o,
     input  logic  request_ready_i,
@@ -35,32 +39,90 @@ module kemcore_ethernet
     output logic damaged_o  // pulses for each frame with a wrong FCS
 );
 
-  logic [7:0] rx_byte, tx_byte;
-  logic rx_valid, rx_end, tx_room, tx_push, tx_last;
-  envelope_t from, to;
-  logic from_valid, from_ready, to_valid, to_ready;
-  lane_t arrived, opened, answer, sealed, leaving;
-  logic arrived_valid, arrived_ready, opened_valid, answer_valid, answer_ready;
-  logic sealed_room, sealed_push, leaving_valid, leaving_ready;
+  localparam int TicketDepth = 16;
+  localparam int LeavingDepth = 16;  // lanes; lets the sealer work while a header is sent
+
+  // MAC to net_rx
+  logic rx_valid;
+  logic rx_end;
+  logic [7:0] rx_byte;
+
+  // net_rx to opener
+  logic from_valid;
+  logic from_ready;
+  envelope_t from;
+  logic arrived_valid;
+  logic arrived_ready;
+  lane_t arrived;
+
+  // Opener to mailbox
+  logic mailbox_room;
+  logic opened_valid;
+  lane_t opened;
+  logic verdict_valid;
+  logic verdict_good;
+
+  // Opener to sealer
   lane_t [1:0] traffic_key;
-  ticket_t issued, ticket;
-  logic ticket_room, ticket_push, ticket_valid, ticket_ready;
+  logic ticket_room;
+  logic ticket_push;
+  ticket_t issued;
+  logic ticket_valid;
+  logic ticket_ready;
+  ticket_t ticket;
+  logic lending;  // `arrived` is a ping's payload
+  logic borrow;  // the sealer takes it
+
+  // Mailbox to sealer: a response's length, and then its lanes
+  logic answer_valid;
+  logic answer_ready;
   length_t answer_lanes;
-  logic mailbox_room, verdict_valid, verdict_good, announced, announcement_ready, lending, borrow;
-  logic opener_idle, tickets_idle, sealer_idle, unused_mailbox_idle, unused_leaving_idle;
+  logic plain_valid;
+  logic plain_ready;
+  lane_t plain;
+
+  // Sealer to net_tx
+  logic to_valid;
+  logic to_ready;
+  envelope_t to;
+  logic sealed_room;
+  logic sealed_push;
+  lane_t sealed;
+  logic leaving_valid;
+  logic leaving_ready;
+  lane_t leaving;
+
+  // net_tx to MAC
+  logic tx_room;
+  logic tx_push;
+  logic tx_last;
+  logic [7:0] tx_byte;
+
+  logic opener_idle;
+  logic tickets_idle;
+  logic sealer_idle;
+  logic unused_mailbox_idle;
+  logic unused_leaving_idle;
 
   always_ff @(posedge clk_i) idle_o <= opener_idle && tickets_idle && sealer_idle;
 
   kemcore_mac u_mac (
+      .clk_i,
+      .rst_i,
+      .gmii_rx_clk_i,
+      .gmii_rx_valid_i,
+      .gmii_rx_error_i,
+      .gmii_rx_byte_i,
+      .gmii_tx_clk_i,
+      .gmii_tx_valid_o,
+      .gmii_tx_byte_o,
       .rx_valid_o(rx_valid),
       .rx_end_o  (rx_end),
       .rx_byte_o (rx_byte),
       .tx_room_o (tx_room),
       .tx_push_i (tx_push),
       .tx_last_i (tx_last),
-      .tx_byte_i (tx_byte),
-
-      .*
+      .tx_byte_i (tx_byte)
   );
 
   kemcore_net_rx u_rx (
@@ -117,12 +179,12 @@ module kemcore_ethernet
       .lane_i(opened),
       .verdict_valid_i(verdict_valid),
       .verdict_good_i(verdict_good),
-      .answer_valid_o(announced),
-      .answer_ready_i(announcement_ready),
+      .answer_valid_o(answer_valid),
+      .answer_ready_i(answer_ready),
       .answer_lanes_o(answer_lanes),
-      .lane_valid_o(answer_valid),
-      .lane_ready_i(answer_ready),
-      .lane_o(answer),
+      .lane_valid_o(plain_valid),
+      .lane_ready_i(plain_ready),
+      .lane_o(plain),
       .request_o,
       .request_ready_i,
       .response_i,
@@ -132,7 +194,7 @@ module kemcore_ethernet
 
   kemcore_fifo #(
       .Bits ($bits(ticket_t)),
-      .Depth(16),
+      .Depth(TicketDepth),
       .Slack(1)
   ) u_tickets (
       .clk_i,
@@ -158,12 +220,12 @@ module kemcore_ethernet
       .lent_valid_i(arrived_valid && lending),
       .borrow_o(borrow),
       .lent_i(arrived),
-      .answer_valid_i(announced),
-      .answer_ready_o(announcement_ready),
+      .answer_valid_i(answer_valid),
+      .answer_ready_o(answer_ready),
       .answer_lanes_i(answer_lanes),
-      .plain_valid_i(answer_valid),
-      .plain_ready_o(answer_ready),
-      .plain_i(answer),
+      .plain_valid_i(plain_valid),
+      .plain_ready_o(plain_ready),
+      .plain_i(plain),
       .envelope_valid_o(to_valid),
       .envelope_ready_i(to_ready),
       .envelope_o(to),
@@ -173,8 +235,8 @@ module kemcore_ethernet
   );
 
   kemcore_fifo #(
-      .Bits (64),
-      .Depth(16),
+      .Bits ($bits(lane_t)),
+      .Depth(LeavingDepth),
       .Slack(2)
   ) u_leaving (
       .clk_i,
@@ -203,5 +265,20 @@ module kemcore_ethernet
       .last_o(tx_last),
       .byte_o(tx_byte)
   );
+
+`ifndef SYNTHESIS
+  PairingHoldsWhilePaired :
+  assert property (@(posedge clk_i) disable iff (rst_i) paired_i |=> !paired_i || $stable(
+      {key_i, life_i, address_i}
+  ));
+  NoSealedLaneWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) sealed_push |-> $past(
+      sealed_room
+  ) || $past(
+      sealed_room, 2
+  ));
+  LentLaneIsTakenByBothOrNeither :
+  assert property (@(posedge clk_i) disable iff (rst_i) lending |-> arrived_ready == borrow);
+`endif
 
 endmodule

@@ -1,4 +1,8 @@
 // The coprocessor behind gigabit Ethernet, a UART and an SPI target. Only the UART can pair.
+//
+//   UART ─ pairing ─┐
+//   SPI ────────────┼─ shared core
+//   Ethernet ───────┘
 module kemcore_ethernet_top
   import kemcore_pkg::*;
   import kemcore_link_pkg::*;
@@ -7,8 +11,8 @@ module kemcore_ethernet_top
     parameter int Slots = 4,
     parameter int ClockHz = 140_000_000,
     parameter int Baud = 3_000_000,
-    parameter int QuietCycles = ClockHz / 50,
-    parameter int PartCycles = ClockHz / 10
+    parameter int QuietCycles = ClockHz / 50,  // 20 ms of silence end a broken serial frame
+    parameter int PartCycles = ClockHz / 10  // a request waits 100 ms for its next part
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -29,7 +33,7 @@ module kemcore_ethernet_top
     output logic       gmii_tx_valid_o,
     output logic [7:0] gmii_tx_byte_o,
 
-    output logic busy_o,
+    output logic busy_o,    // a link has the core
     output logic damaged_o  // pulses for each frame dropped
 );
 
@@ -37,38 +41,64 @@ module kemcore_ethernet_top
     $error("ClockHz must be above Ethernet's 125 MHz");
   end
 
-  localparam int Uart = 0, Spi = 1, Ethernet = 2, Links = 3;
+  localparam int Uart = 0;
+  localparam int Spi = 1;
+  localparam int Ethernet = 2;
+  localparam int Links = 3;
 
-  beat_t [Links-1:0] request, response;
-  logic [Links-1:0] request_ready, response_ready;
-  beat_t uart_request, uart_response;
-  lane_t [ 1:0] key;
-  lane_t [ 1:0] life;
-  logic  [31:0] address;
-  logic  [ 1:0] damaged;
-  logic uart_request_ready, paired, pause, idle;
+  // At the shared core.
+  beat_t [Links-1:0] request;
+  logic [Links-1:0] request_ready;
+  beat_t [Links-1:0] response;
+  logic [Links-1:0] response_ready;
 
-  assign damaged_o = |damaged;
+  // At the serial links. SPI's go straight on, and the UART's pass through the pairing unit.
+  beat_t [Spi:Uart] serial_request;
+  logic [Spi:Uart] serial_request_ready;
+  beat_t [Spi:Uart] serial_response;
+
+  // Between the pairing unit and the Ethernet link.
+  logic paired;
+  lane_t [1:0] key;
+  lane_t [1:0] life;
+  logic [31:0] address;
+  logic pause;
+  logic idle;
+
+  logic serial_damaged;
+  logic ethernet_damaged;
+
+  assign request[Spi] = serial_request[Spi];
+  assign serial_request_ready[Spi] = request_ready[Spi];
+  assign serial_response[Spi] = response[Spi];
+  assign damaged_o = serial_damaged || ethernet_damaged;
 
   kemcore_serial_links #(
       .ClockHz(ClockHz),
       .Baud(Baud),
       .QuietCycles(QuietCycles)
   ) u_serial (
-      .request_o({request[Spi], uart_request}),
-      .request_ready_i({request_ready[Spi], uart_request_ready}),
-      .response_i({response[Spi], uart_response}),
+      .clk_i,
+      .rst_i,
+      .rx_i,
+      .tx_o,
+      .sck_i,
+      .cs_ni,
+      .mosi_i,
+      .miso_o,
+      .request_o(serial_request),
+      .request_ready_i(serial_request_ready),
+      .response_i(serial_response),
       .response_ready_o(response_ready[Spi:Uart]),
-      .damaged_o(damaged[0]),
-      .*
+      .damaged_o(serial_damaged)
   );
 
   kemcore_pairing u_pairing (
       .clk_i,
       .rst_i,
-      .link_request_i(uart_request),
-      .link_request_ready_o(uart_request_ready),
-      .link_response_o(uart_response),
+      .link_request_i(serial_request[Uart]),
+      .link_request_ready_o(serial_request_ready[Uart]),
+      .link_response_o(serial_response[Uart]),
       .link_response_ready_i(response_ready[Uart]),
       .core_request_o(request[Uart]),
       .core_request_ready_i(request_ready[Uart]),
@@ -84,6 +114,15 @@ module kemcore_ethernet_top
   kemcore_ethernet #(
       .PartCycles(PartCycles)
   ) u_ethernet (
+      .clk_i,
+      .rst_i,
+      .gmii_rx_clk_i,
+      .gmii_rx_valid_i,
+      .gmii_rx_error_i,
+      .gmii_rx_byte_i,
+      .gmii_tx_clk_i,
+      .gmii_tx_valid_o,
+      .gmii_tx_byte_o,
       .paired_i(paired),
       .key_i(key),
       .life_i(life),
@@ -94,8 +133,7 @@ module kemcore_ethernet_top
       .request_ready_i(request_ready[Ethernet]),
       .response_i(response[Ethernet]),
       .response_ready_o(response_ready[Ethernet]),
-      .damaged_o(damaged[1]),
-      .*
+      .damaged_o(ethernet_damaged)
   );
 
   kemcore_shared_core #(

@@ -1,7 +1,8 @@
 // A gigabit Ethernet MAC, full duplex, between GMII's two clocks and clk_i, which must be faster.
 //
 // A frame arrives as its bytes with their FCS, and then one word with rx_end_o, whose lowest bit
-// says that the FCS was right. It cannot be stalled. A frame to send is held until it is whole.
+// says that the FCS was right. It cannot be stalled. A frame to send is held until it is whole,
+// and then gets its preamble, padding and FCS. Nothing here is wiped: it all crosses the wire.
 module kemcore_mac
   import kemcore_frame_pkg::*;
 (
@@ -27,48 +28,86 @@ module kemcore_mac
     input  logic [7:0] tx_byte_i
 );
 
-  localparam logic [7:0] Preamble = 8'h55, FrameStart = 8'hd5;
-  localparam int LeastBytes = 60, GapBytes = 12;
+  localparam logic [7:0] Preamble = 8'h55;
+  localparam logic [7:0] FrameStart = 8'hd5;
+  localparam int StartBytes = 8;  // the preamble, with FrameStart as its last
+  localparam int LeastBytes = 60;  // of a frame without its FCS
+  localparam int GapBytes = 12;
 
-  // The PHY's clock may be stopped, so reset reaches the other two clocks without them.
+  localparam int SendDepth = 2048;  // more than the longest frame
+  localparam int SmallestDepth = 16;  // of a crossing FIFO
+
+  // The PHY's clock may be stopped, so reset reaches the other two clocks without them. It ends on
+  // each of them, after two stages.
+
   logic rst_q;
-  (* async_reg = "true" *) logic rx_early_q, rx_rst_q, tx_early_q, tx_rst_q;
+  (* async_reg = "true" *)logic rx_early_q;
+  (* async_reg = "true" *)logic rx_rst_q;
+  (* async_reg = "true" *)logic tx_early_q;
+  (* async_reg = "true" *)logic tx_rst_q;
 
   always_ff @(posedge clk_i) rst_q <= rst_i;
 
   always_ff @(posedge gmii_rx_clk_i or posedge rst_q) begin
-    if (rst_q) {rx_rst_q, rx_early_q} <= '1;
-    else {rx_rst_q, rx_early_q} <= {rx_early_q, 1'b0};
+    if (rst_q) begin
+      rx_early_q <= 1'b1;
+      rx_rst_q   <= 1'b1;
+    end else begin
+      rx_early_q <= 1'b0;
+      rx_rst_q   <= rx_early_q;
+    end
   end
 
   always_ff @(posedge gmii_tx_clk_i or posedge rst_q) begin
-    if (rst_q) {tx_rst_q, tx_early_q} <= '1;
-    else {tx_rst_q, tx_early_q} <= {tx_early_q, 1'b0};
+    if (rst_q) begin
+      tx_early_q <= 1'b1;
+      tx_rst_q   <= 1'b1;
+    end else begin
+      tx_early_q <= 1'b0;
+      tx_rst_q   <= tx_early_q;
+    end
   end
 
   // Receiving
 
+  typedef struct packed {
+    logic is_end;
+    logic [7:0] data;  // a byte; at the end, 1 if the frame was intact
+  } rx_word_t;
+
+  logic in_frame_q;  // FrameStart has passed
+  logic spoiled_q;  // the PHY has reported an error in this frame
   logic [31:0] rx_crc_q;
-  logic [ 8:0] rx_word_q;
-  logic in_frame_q, spoiled_q, rx_push_q, unused_rx_room;
+  logic rx_push_q;
+  rx_word_t rx_word_q;
+  rx_word_t received;
+  logic is_intact;
+  logic unused_rx_room;  // clk_i is the faster, so there always is
+
+  assign is_intact = rx_crc_q == CrcResidue && !spoiled_q;
+  assign rx_end_o  = received.is_end;
+  assign rx_byte_o = received.data;
 
   always_ff @(posedge gmii_rx_clk_i) begin
     rx_crc_q <= in_frame_q ? crc_step(rx_crc_q, gmii_rx_byte_i) : CrcStart;
     spoiled_q <= in_frame_q && (spoiled_q || gmii_rx_error_i);
-    rx_word_q <= gmii_rx_valid_i ? {1'b0, gmii_rx_byte_i} : {8'h80, rx_crc_q == CrcResidue && !spoiled_q};
+    rx_word_q.is_end <= !gmii_rx_valid_i;
+    rx_word_q.data <= gmii_rx_valid_i ? gmii_rx_byte_i : 8'(is_intact);
   end
 
   always_ff @(posedge gmii_rx_clk_i or posedge rx_rst_q) begin
-    if (rx_rst_q) {in_frame_q, rx_push_q} <= '0;
-    else begin
+    if (rx_rst_q) begin
+      in_frame_q <= 1'b0;
+      rx_push_q  <= 1'b0;
+    end else begin
       in_frame_q <= gmii_rx_valid_i && (in_frame_q || gmii_rx_byte_i == FrameStart);
       rx_push_q  <= in_frame_q;
     end
   end
 
   kemcore_crossing_fifo #(
-      .Bits (9),
-      .Depth(16)
+      .Bits ($bits(rx_word_t)),
+      .Depth(SmallestDepth)
   ) u_received (
       .in_clk_i(gmii_rx_clk_i),
       .in_rst_i(rx_rst_q),
@@ -79,76 +118,131 @@ module kemcore_mac
       .out_rst_i(rst_q),
       .out_valid_o(rx_valid_o),
       .out_ready_i(1'b1),
-      .out_data_o({rx_end_o, rx_byte_o})
+      .out_data_o(received)
   );
 
-  // Sending
+  // Sending: a state machine chooses each byte, and a second stage adds the FCS.
+
+  typedef struct packed {
+    logic last;
+    logic [7:0] data;
+  } tx_word_t;
 
   typedef enum logic [2:0] {
-    Gap,
+    Gap,    // and then until a frame is whole
     Start,
     Data,
-    Pad,
-    Check
+    Pad,    // zeros, up to LeastBytes
+    Check   // the FCS
   } state_e;
 
+  typedef logic [$clog2(LeastBytes)-1:0] count_t;
+
   state_e state_q;
-  logic [5:0] left_q;  // bytes that this state still owes, after this one
+  count_t owed_q;  // bytes that must still follow this one; Data and Pad count as one state
+  logic paid;
+  tx_word_t pushed;
+  tx_word_t next;
+  // verilator lint_off UNUSEDSIGNAL
+  logic next_valid;  // only an assertion needs it
+  // verilator lint_on UNUSEDSIGNAL
+  logic byte_room;
+  logic frame_room;
+  logic frame_waits;
+  logic unused_token;
+
+  // Between the two stages.
+  logic sending_q;
+  logic [7:0] byte_q;
+  logic counted_q;  // the FCS covers byte_q
+  logic checking_q;  // a byte of the FCS takes its place
   logic [31:0] tx_crc_q;
-  logic [7:0] next_byte, byte_q;
-  logic byte_room, frame_room, whole, next_last, sending_q, counted_q, checking_q;
-  logic unused_byte_valid, unused_token;
 
   assign tx_room_o = byte_room && frame_room;
+  assign pushed = '{last: tx_last_i, data: tx_byte_i};
+  assign paid = owed_q == '0;
 
   always_ff @(posedge gmii_tx_clk_i or posedge tx_rst_q) begin
     if (tx_rst_q) begin
       state_q <= Gap;
-      left_q <= 6'(GapBytes);
-      {sending_q, gmii_tx_valid_o} <= '0;
+      owed_q <= count_t'(GapBytes);
+      sending_q <= 1'b0;
+      gmii_tx_valid_o <= 1'b0;
     end else begin
-      {sending_q, gmii_tx_valid_o} <= {state_q != Gap, sending_q};
-      if (left_q != '0) left_q <= left_q - 1'b1;
+      sending_q <= state_q != Gap;
+      gmii_tx_valid_o <= sending_q;
+      if (!paid) owed_q <= owed_q - 1'b1;
       case (state_q)
-        Gap: if (left_q == '0 && whole) {state_q, left_q} <= {Start, 6'd7};
-        Start: if (left_q == '0) {state_q, left_q} <= {Data, 6'(LeastBytes - 1)};
-        Data, Pad:
-        if (next_last || state_q == Pad) begin
-          if (left_q == '0) {state_q, left_q} <= {Check, 6'd3};
-          else state_q <= Pad;
+        Gap: begin
+          if (paid && frame_waits) begin
+            owed_q  <= count_t'(StartBytes - 1);
+            state_q <= Start;
+          end
         end
-        default: if (left_q == '0) {state_q, left_q} <= {Gap, 6'(GapBytes - 1)};
+        Start: begin
+          if (paid) begin
+            owed_q  <= count_t'(LeastBytes - 1);
+            state_q <= Data;
+          end
+        end
+        Data: begin
+          if (next.last && paid) begin
+            owed_q  <= count_t'(CrcBytes - 1);
+            state_q <= Check;
+          end else if (next.last) begin
+            state_q <= Pad;
+          end
+        end
+        Pad: begin
+          if (paid) begin
+            owed_q  <= count_t'(CrcBytes - 1);
+            state_q <= Check;
+          end
+        end
+        Check: begin
+          if (paid) begin
+            owed_q  <= count_t'(GapBytes - 1);
+            state_q <= Gap;
+          end
+        end
+        default: state_q <= Gap;
       endcase
     end
   end
 
   always_ff @(posedge gmii_tx_clk_i) begin
-    byte_q <= state_q == Data ? next_byte : state_q != Start ? '0 : left_q == '0 ? FrameStart : Preamble;
-    {counted_q, checking_q} <= {state_q == Data || state_q == Pad, state_q == Check};
-    tx_crc_q <= counted_q ? crc_step(tx_crc_q, byte_q) : checking_q ? tx_crc_q >> 8 : CrcStart;
+    if (state_q == Data) byte_q <= next.data;
+    else if (state_q == Start) byte_q <= paid ? FrameStart : Preamble;
+    else byte_q <= '0;
+    counted_q  <= state_q inside {Data, Pad};
+    checking_q <= state_q == Check;
+
+    if (counted_q) tx_crc_q <= crc_step(tx_crc_q, byte_q);
+    else if (checking_q) tx_crc_q <= tx_crc_q >> 8;
+    else tx_crc_q <= CrcStart;
     gmii_tx_byte_o <= checking_q ? ~tx_crc_q[7:0] : byte_q;
   end
 
   kemcore_crossing_fifo #(
-      .Bits (9),
-      .Depth(2048)
+      .Bits ($bits(tx_word_t)),
+      .Depth(SendDepth)
   ) u_to_send (
       .in_clk_i(clk_i),
       .in_rst_i(rst_q),
       .room_o(byte_room),
       .push_i(tx_push_i),
-      .in_data_i({tx_last_i, tx_byte_i}),
+      .in_data_i(pushed),
       .out_clk_i(gmii_tx_clk_i),
       .out_rst_i(tx_rst_q),
-      .out_valid_o(unused_byte_valid),
+      .out_valid_o(next_valid),
       .out_ready_i(state_q == Data),
-      .out_data_o({next_last, next_byte})
+      .out_data_o(next)
   );
 
   // A token for each frame that is whole. Its bytes are across by the end of the preamble.
   kemcore_crossing_fifo #(
       .Bits (1),
-      .Depth(16)
+      .Depth(SmallestDepth)
   ) u_whole (
       .in_clk_i(clk_i),
       .in_rst_i(rst_q),
@@ -157,9 +251,23 @@ module kemcore_mac
       .in_data_i(1'b0),
       .out_clk_i(gmii_tx_clk_i),
       .out_rst_i(tx_rst_q),
-      .out_valid_o(whole),
-      .out_ready_i(state_q == Gap && left_q == '0),
+      .out_valid_o(frame_waits),
+      .out_ready_i(state_q == Gap && paid),
       .out_data_o(unused_token)
   );
+
+`ifndef SYNTHESIS
+  logic [3:0] had_room_q;  // in each of the last four cycles
+
+  always_ff @(posedge clk_i) had_room_q <= {had_room_q[2:0], tx_room_o};
+
+  NoPushWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   tx_push_i |-> tx_room_o || had_room_q != '0);
+  StateIsLegal :
+  assert property (@(posedge gmii_tx_clk_i) disable iff (rst_i) state_q <= Check);
+  FrameNeverRunsDry :
+  assert property (@(posedge gmii_tx_clk_i) disable iff (rst_i) state_q == Data |-> next_valid);
+`endif
 
 endmodule

@@ -1,5 +1,7 @@
 // Makes a frame for the MAC of an envelope and its payload's lanes: an ARP reply, an answer to a
 // ping, or a UDP datagram. UDP's checksum is left out, as it may be; the seal does its work.
+//
+// It sends a byte a cycle. A lane is read where it is offered, and taken with its last byte.
 module kemcore_net_tx
   import kemcore_pkg::*;
   import kemcore_net_pkg::*;
@@ -17,7 +19,7 @@ module kemcore_net_tx
     output logic  lane_ready_o,
     input  lane_t lane_i,
 
-    input  logic       room_i,
+    input  logic       room_i,  // for a push two cycles later
     output logic       push_o,
     output logic       last_o,
     output logic [7:0] byte_o
@@ -25,46 +27,61 @@ module kemcore_net_tx
 
   localparam logic [15:0] DoNotFragment = 16'h4000;
   localparam logic [7:0] TimeToLive = 8'd64;
-  localparam int SumCycles = 5;
+  localparam logic [15:0] UdpHeaderBytes = 16'd8;
+  localparam logic [15:0] NoUdpChecksum = '0;
+  localparam logic [15:0] ArpReply = 16'd2;
+  localparam logic [15:0] EchoRequest = 16'h0800;  // ICMP's type and code
+  localparam logic [15:0] EchoReply = 16'h0000;
+  localparam int SumCycles = 5;  // the checksum's four stages, and one to load the header
 
   typedef enum logic [1:0] {
     Idle,
-    Sum,
+    Sum,  // the checksums settle
     Header,
     Payload
   } state_e;
 
-  state_e state_q;
-  envelope_t to_q;
-  logic [8*HeaderBytes-1:0] header_q;
-  logic [10:0] left_q;  // cycles or bytes of this state
-  logic [2:0] index_q;
-  logic ending_q, room_q, step;  // ending_q: left_q is 1
+  typedef logic [10:0] count_t;
 
-  // The checksums settle while the state is Sum.
-  logic [18:0] sum_q, fixed_q, addresses_q;
-  logic [16:0] folded_q, echo_q;
-  logic [15:0] length_q, checksum_q, echo_checksum_q;
-  logic [7:0] protocol;
+  state_e state_q;
+  envelope_t to_q;  // of the frame at hand
+
+  // The checksums, in a pipeline that always runs.
+
   logic is_ping;
-  ip_header_t ip;
-  arp_header_t arp;
+  logic [7:0] protocol;
+  logic [15:0] length_q;  // IP's
+  logic [18:0] fixed_sum_q;  // of the words that are the same for any receiver and length
+  logic [18:0] address_sum_q;  // of the other halves of the addresses
+  logic [18:0] sum_q;
+  logic [16:0] folded_q;  // with its carries added back once
+  logic [15:0] checksum_q;
+  logic [16:0] echo_sum_q;
+  logic [15:0] echo_checksum_q;
 
   assign is_ping  = to_q.kind == FramePing;
   assign protocol = is_ping ? ProtocolIcmp : ProtocolUdp;
 
   always_ff @(posedge clk_i) begin
     length_q <= 16'(to_q.bytes) + 16'(IpHeaderBytes);
-    fixed_q <= 19'({IpVersion, 8'b0}) + 19'(DoNotFragment) + 19'({TimeToLive, protocol}) + 19'(address_i[31:16]);
-    addresses_q <= 19'(address_i[15:0]) + 19'(to_q.ip[31:16]) + 19'(to_q.ip[15:0]);
-    sum_q <= fixed_q + addresses_q + 19'(length_q);
+    fixed_sum_q <= 19'({IpVersion, 8'b0}) + 19'(DoNotFragment) + 19'({TimeToLive, protocol}) +
+        19'(address_i[31:16]);
+    address_sum_q <= 19'(address_i[15:0]) + 19'(to_q.ip[31:16]) + 19'(to_q.ip[15:0]);
+    sum_q <= fixed_sum_q + address_sum_q + 19'(length_q);
     folded_q <= 17'(sum_q[15:0]) + 17'(sum_q[18:16]);
     checksum_q <= ~(folded_q[15:0] + 16'(folded_q[16]));
-    // An answer differs from its ping only in its type, 0 for 8.
-    echo_q <= 17'(to_q.port) + 17'h0800;
-    echo_checksum_q <= echo_q[15:0] + 16'(echo_q[16]);
+    // An answer differs from its ping only in its type, so the ping's checksum is adjusted.
+    echo_sum_q <= 17'(to_q.port) + 17'(EchoRequest) - 17'(EchoReply);
+    echo_checksum_q <= echo_sum_q[15:0] + 16'(echo_sum_q[16]);
   end
 
+  // The two kinds of header.
+
+  logic [15:0] udp_length;
+  ip_header_t ip;
+  arp_header_t arp;
+
+  assign udp_length = 16'(to_q.bytes) + UdpHeaderBytes;
   assign ip = '{
           to_mac: to_q.mac,
           from_mac: {MacPrefix, address_i},
@@ -77,9 +94,9 @@ module kemcore_net_tx
           checksum: checksum_q,
           from_ip: address_i,
           to_ip: to_q.ip,
-          from_port: is_ping ? '0 : UdpPort,
+          from_port: is_ping ? EchoReply : UdpPort,
           to_port: is_ping ? echo_checksum_q : to_q.port,
-          rest: is_ping ? to_q.echo : {16'(to_q.bytes) + 16'd8, 16'b0},
+          rest: is_ping ? to_q.echo : {udp_length, NoUdpChecksum},
           default: '0
       };
   assign arp = '{
@@ -87,40 +104,99 @@ module kemcore_net_tx
           from_mac: {MacPrefix, address_i},
           ether_type: TypeArp,
           format: ArpForIp,
-          operation: 2,
+          operation: ArpReply,
           sender_mac: {MacPrefix, address_i},
           sender_ip: address_i,
           target_mac: to_q.mac,
           target_ip: to_q.ip
       };
 
+  // Each state takes a number of steps. A step sends a byte, except in Sum.
+
+  logic [8*HeaderBytes-1:0] header_q;  // leaves highest byte first
+  count_t steps_left_q;
+  logic ending_q;  // steps_left_q is 1
+  logic [2:0] index_q;  // of the next byte in lane_i
+  logic room_q;
+  logic has_payload;
+  logic has_byte;
+  logic sends;
+  logic step;
+
+  assign has_payload = to_q.bytes != '0;
+  assign has_byte = state_q == Header || (state_q == Payload && lane_valid_i);
+  assign sends = has_byte && room_q;
+  assign step = state_q == Sum || sends;
   assign envelope_ready_o = state_q == Idle;
-  assign lane_ready_o = state_q == Payload && room_q && (index_q == 7 || ending_q);
-  assign step = state_q == Sum || (room_q && (state_q == Header || (state_q == Payload && lane_valid_i)));
+  assign lane_ready_o = state_q == Payload && room_q && (index_q == '1 || ending_q);
 
   always_ff @(posedge clk_i) begin
     room_q <= room_i;
-    push_o <= step && state_q != Sum;
-    last_o <= ending_q && (state_q == Payload || to_q.bytes == '0);
+    push_o <= sends;
+    last_o <= ending_q && (state_q == Payload || !has_payload);
     byte_o <= state_q == Header ? header_q[8*HeaderBytes-1-:8] : lane_i[8*index_q+:8];
     if (state_q == Sum) header_q <= to_q.kind == FrameArp ? arp : ip;
     else if (room_q) header_q <= header_q << 8;
-    if (step) {left_q, ending_q, index_q} <= {left_q - 1'b1, left_q == 2, index_q + 1'b1};
+    if (step) begin
+      steps_left_q <= steps_left_q - 1'b1;
+      ending_q <= steps_left_q == 2;
+      index_q <= index_q + 1'b1;
+    end
 
     case (state_q)
       Idle: begin
-        {to_q, left_q, ending_q} <= {envelope_i, 11'(SumCycles), 1'b0};
+        to_q <= envelope_i;
+        steps_left_q <= count_t'(SumCycles);
+        ending_q <= 1'b0;
         if (envelope_valid_i) state_q <= Sum;
       end
-      Sum: if (ending_q) {state_q, left_q} <= {Header, 11'(HeaderBytes)};
-      Header:
-      if (step && ending_q) begin
-        state_q <= to_q.bytes == '0 ? Idle : Payload;
-        {left_q, ending_q, index_q} <= {to_q.bytes, to_q.bytes == 1, 3'b0};
+      Sum: begin
+        if (ending_q) begin
+          steps_left_q <= count_t'(HeaderBytes);
+          state_q <= Header;
+        end
       end
-      default: if (step && ending_q) state_q <= Idle;
+      Header: begin
+        if (step && ending_q) begin
+          steps_left_q <= to_q.bytes;
+          ending_q <= to_q.bytes == 1;
+          index_q <= '0;
+          state_q <= has_payload ? Payload : Idle;
+        end
+      end
+      Payload: if (step && ending_q) state_q <= Idle;
+      default: state_q <= Idle;
     endcase
-    if (rst_i) {state_q, push_o} <= {Idle, 1'b0};
+
+    if (rst_i) begin
+      state_q <= Idle;
+      push_o  <= 1'b0;
+    end
   end
+
+`ifndef SYNTHESIS
+  EnvelopeHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   envelope_valid_i && !envelope_ready_o |=>
+                   envelope_valid_i && $stable(
+      envelope_i
+  ));
+  NoAnswerToABrokenFrame :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   envelope_valid_i |-> envelope_i.kind != FrameBroken);
+  PayloadFitsAFrame :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   envelope_valid_i |-> envelope_i.bytes <= count_t'(8 * MostLanes));
+  LaneHoldsUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   lane_valid_i && !lane_ready_o |=> lane_valid_i && $stable(
+      lane_i
+  ));
+  EndingMarksTheLastStep :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   state_q != Idle |-> ending_q == (steps_left_q == 1));
+  NoPushWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) push_o |-> $past(room_i, 2));
+`endif
 
 endmodule

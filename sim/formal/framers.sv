@@ -65,7 +65,10 @@ module prove_frame_tx
       .due_o (due)
   );
 
-  assign work = {dut.left_q, !dut.checked_q, byte_valid_o ? {1'b1, dut.count_q - 1'b1} : 5'b0};
+  logic [4:0] of_piece;
+
+  assign of_piece = byte_valid_o ? {1'b1, dut.bytes_left_q - 1'b1} : '0;
+  assign work = {dut.lanes_left_q, !dut.crc_loaded_q, of_piece};
 
   always_comb
     if (due) assert (earlier == '0 ? free_o : work < earlier || (work == earlier && !unstalled));
@@ -118,7 +121,7 @@ module prove_net_rx
   always_ff @(posedge clk_i) begin
     cycle_q <= cycle_q + 1'b1;
     if (int'(cycle_q) > HeaderBytes) assume (dut.lane_room && dut.envelope_room);
-    if (int'(cycle_q) == End + 1) assert (dut.post_q && dut.envelope_q.kind == FrameArp);
+    if (int'(cycle_q) == End + 1) assert (dut.envelope_push_q && dut.envelope_q.kind == FrameArp);
   end
 
 endmodule
@@ -163,7 +166,10 @@ module prove_net_tx
   always_ff @(posedge clk_i) had_room <= room_i;
   always_comb if (due) assert (dut.room_q == had_room);
 
-  assign work = envelope_ready_o ? '0 : {2'd0 - 2'(dut.state_q), dut.ending_q ? 12'b0 : {1'b1, dut.left_q - 11'd2}};
+  logic [11:0] of_state;
+
+  assign of_state = dut.ending_q ? '0 : {1'b1, dut.steps_left_q - 11'd2};
+  assign work = envelope_ready_o ? '0 : {2'd0 - 2'(dut.state_q), of_state};
 
   always_comb
     if (due) assert (work < earlier || (work == earlier && (!unstalled || envelope_ready_o)));
