@@ -19,9 +19,17 @@ module kemcore_arty_a7 #(
     output logic [2:0] led_o
 );
 
-  localparam int OscillatorHz = 1_000_000_000;
+  localparam int BoardHz = 100_000_000;  // of clk_i
+  localparam int OscillatorHz = 1_000_000_000;  // inside the PLL
 
-  logic pll_clk, core_clk, feedback, locked, rst, miso, busy, damaged;
+  logic pll_clk;
+  logic core_clk;
+  logic feedback;
+  logic locked;
+  logic rst;
+  logic miso;
+  logic busy;
+  logic damaged;
 
   if (OscillatorHz % ClockHz != 0) begin : g_bad_clock
     $error("ClockHz must divide 1 GHz");
@@ -29,7 +37,7 @@ module kemcore_arty_a7 #(
 
   PLLE2_BASE #(
       .CLKIN1_PERIOD (10.0),
-      .CLKFBOUT_MULT (OscillatorHz / 100_000_000),
+      .CLKFBOUT_MULT (OscillatorHz / BoardHz),
       .CLKOUT0_DIVIDE(OscillatorHz / ClockHz)
   ) u_pll (
       .CLKIN1(clk_i),

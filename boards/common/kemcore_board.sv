@@ -16,31 +16,50 @@ module kemcore_board #(
     output logic [2:0] lights_o    // out of reset; a request within 0.1 s; a damaged frame likewise
 );
 
-  // An FPGA loads its registers with the bitstream, so a board starts in reset.
-  // verilator lint_off PROCASSINIT
-  (* async_reg = "true" *) logic [3:0] running_q = '0;
-  logic rst_q = 1'b1;
-  // verilator lint_on PROCASSINIT
-  logic [2:1] events_q, dark;
+  localparam int GlowCycles = ClockHz / 10;  // long enough for the eye
 
-  always_ff @(posedge clk_i) begin
+  (* async_reg = "true" *) logic [3:0] running_q;
+  logic rst_q;
+  logic busy_q;
+  logic damaged_q;
+  logic busy_dark;
+  logic damaged_dark;
+
+  // An FPGA loads its registers with the bitstream, so a board starts in reset.
+  initial begin
+    running_q = '0;
+    rst_q = 1'b1;
+  end
+
+  always @(posedge clk_i) begin
     running_q <= {running_q[2:0], !hold_i};
     rst_q <= !running_q[3];
-    events_q <= {damaged_i, busy_i} | {2{rst_q}};  // reset lights both, as a lamp test
+  end
+
+  // Reset lights both, as a lamp test.
+  always_ff @(posedge clk_i) begin
+    busy_q <= busy_i || rst_q;
+    damaged_q <= damaged_i || rst_q;
   end
 
   assign rst_o = rst_q;
   assign spi_miso_o = spi_cs_ni ? 1'bz : miso_i;
-  assign lights_o = {~dark, running_q[3]};
+  assign lights_o = {!damaged_dark, !busy_dark, running_q[3]};
 
-  for (genvar i = 1; i <= 2; i++) begin : g_light
-    kemcore_quiet #(
-        .Cycles(ClockHz / 10)
-    ) u_quiet (
-        .clk_i,
-        .restart_i(events_q[i]),
-        .quiet_o  (dark[i])
-    );
-  end
+  kemcore_quiet #(
+      .Cycles(GlowCycles)
+  ) u_busy_light (
+      .clk_i,
+      .restart_i(busy_q),
+      .quiet_o  (busy_dark)
+  );
+
+  kemcore_quiet #(
+      .Cycles(GlowCycles)
+  ) u_damaged_light (
+      .clk_i,
+      .restart_i(damaged_q),
+      .quiet_o  (damaged_dark)
+  );
 
 endmodule

@@ -9,16 +9,26 @@ module kemcore_ecp5_pll #(
 );
 
   function automatic int greatest_common_divisor(int a, int b);
-    for (int x = a, y = b, rest = 0; y != 0; rest = x % y, x = y, y = rest) begin
-      greatest_common_divisor = y;
+    int divisor = a;
+    int rest = b;
+    int next_rest;
+    while (rest != 0) begin
+      next_rest = divisor % rest;
+      divisor = rest;
+      rest = next_rest;
     end
+    return divisor;
   endfunction
 
+  // The PLL divides both clocks down to this, and compares them there.
+  localparam int LeastCompareHz = 10_000_000;
   localparam int CompareHz = greatest_common_divisor(InHz, OutHz);
-  // The oscillator runs between 400 and 800 MHz, and best in the middle.
-  localparam int OutDivide = (600_000_000 + OutHz / 2) / OutHz;
 
-  if (CompareHz < 10_000_000) begin : g_bad_ratio
+  // The oscillator runs between 400 and 800 MHz, and best in the middle.
+  localparam int BestOscillatorHz = 600_000_000;
+  localparam int OutDivide = (BestOscillatorHz + OutHz / 2) / OutHz;
+
+  if (CompareHz < LeastCompareHz) begin : g_bad_ratio
     $error("InHz and OutHz must be multiples of one frequency of at least 10 MHz");
   end
 

@@ -22,19 +22,33 @@ module kemcore_ecp5_rgmii #(
     input  logic [7:0] gmii_tx_byte_i
 );
 
-  // The control line, then the data. On the falling edge it carries valid XOR error.
-  logic [4:0] received, delayed, rising, falling, sent;
+  // Each direction has four data lines and a control line. At the clock's rising edge they carry a
+  // byte's low half and "valid"; at the falling edge, its high half and "valid XOR error".
+  localparam int Lines = 5;
+  localparam int Control = 4;
+
+  logic [Lines-1:0] received;
+  logic [Lines-1:0] delayed;
+  logic [Lines-1:0] rx_rising;
+  logic [Lines-1:0] rx_falling;
+  logic [Lines-1:0] tx_rising;
+  logic [Lines-1:0] tx_falling;
+  logic [Lines-1:0] sent;
   logic txc;
 
   assign received = {rgmii_rx_ctl_i, rgmii_rxd_i};
-  assign {rgmii_tx_ctl_o, rgmii_txd_o} = sent;
+  assign tx_rising = {gmii_tx_valid_i, gmii_tx_byte_i[3:0]};
+  assign tx_falling = {gmii_tx_valid_i, gmii_tx_byte_i[7:4]};
+  assign rgmii_tx_ctl_o = sent[Control];
+  assign rgmii_txd_o = sent[3:0];
 
   always_ff @(posedge rgmii_rxc_i) begin
-    {gmii_rx_valid_o, gmii_rx_error_o} <= {rising[4], rising[4] ^ falling[4]};
-    gmii_rx_byte_o <= {falling[3:0], rising[3:0]};
+    gmii_rx_valid_o <= rx_rising[Control];
+    gmii_rx_error_o <= rx_rising[Control] ^ rx_falling[Control];
+    gmii_rx_byte_o  <= {rx_falling[3:0], rx_rising[3:0]};
   end
 
-  for (genvar i = 0; i < 5; i++) begin : g_line
+  for (genvar i = 0; i < Lines; i++) begin : g_line
     DELAYG #(
         .DEL_MODE ("SCLK_ALIGNED"),
         .DEL_VALUE(RxDataTaps)
@@ -47,13 +61,13 @@ module kemcore_ecp5_rgmii #(
         .D(delayed[i]),
         .SCLK(rgmii_rxc_i),
         .RST(1'b0),
-        .Q0(rising[i]),
-        .Q1(falling[i])
+        .Q0(rx_rising[i]),
+        .Q1(rx_falling[i])
     );
 
     ODDRX1F u_out (
-        .D0(i == 4 ? gmii_tx_valid_i : gmii_tx_byte_i[i%4]),
-        .D1(i == 4 ? gmii_tx_valid_i : gmii_tx_byte_i[4+i%4]),
+        .D0(tx_rising[i]),
+        .D1(tx_falling[i]),
         .SCLK(gmii_tx_clk_i),
         .RST(1'b0),
         .Q(sent[i])

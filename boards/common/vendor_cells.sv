@@ -13,18 +13,18 @@ module EHXPLLL #(
     parameter FEEDBK_PATH = "CLKOP"
 ) (
     input  CLKI,
-    CLKFB,
-    RST,
-    STDBY,
-    PLLWAKESYNC,
-    ENCLKOP,
+    input  CLKFB,
+    input  RST,
+    input  STDBY,
+    input  PLLWAKESYNC,
+    input  ENCLKOP,
     input  PHASESEL0,
-    PHASESEL1,
-    PHASEDIR,
-    PHASESTEP,
-    PHASELOADREG,
+    input  PHASESEL1,
+    input  PHASEDIR,
+    input  PHASESTEP,
+    input  PHASELOADREG,
     output CLKOP,
-    LOCK
+    output LOCK
 );
 endmodule
 
@@ -35,12 +35,12 @@ module PLLE2_BASE #(
     parameter int CLKOUT0_DIVIDE = 1
 ) (
     input  CLKIN1,
-    CLKFBIN,
-    PWRDWN,
-    RST,
+    input  CLKFBIN,
+    input  PWRDWN,
+    input  RST,
     output CLKOUT0,
-    CLKFBOUT,
-    LOCKED
+    output CLKFBOUT,
+    output LOCKED
 );
 endmodule
 
@@ -54,19 +54,19 @@ endmodule
 (* blackbox *)
 module IDDRX1F (
     input  D,
-    SCLK,
-    RST,
+    input  SCLK,
+    input  RST,
     output Q0,
-    Q1
+    output Q1
 );
 endmodule
 
 (* blackbox *)
 module ODDRX1F (
     input  D0,
-    D1,
-    SCLK,
-    RST,
+    input  D1,
+    input  SCLK,
+    input  RST,
     output Q
 );
 endmodule

@@ -27,36 +27,52 @@ module kemcore_ecpix5 #(
     output logic [2:0] led_no
 );
 
-  logic core_clk, gmii_tx_clk, rst, miso, busy, damaged, rx_valid, rx_error, tx_valid;
-  logic [1:0] locked;
+  localparam int BoardHz = 100_000_000;  // of clk_i
+  localparam int GmiiHz = 125_000_000;
+  localparam int PhyResetCycles = ClockHz / 50;  // 20 ms
+
+  logic core_clk;
+  logic core_locked;
+  logic rst;
+  logic miso;
+  logic busy;
+  logic damaged;
   logic [2:0] led;
-  logic [7:0] rx_byte, tx_byte;
+
+  // GMII
+  logic rx_valid;
+  logic rx_error;
+  logic [7:0] rx_byte;
+  logic gmii_tx_clk;
+  logic gmii_tx_locked;
+  logic tx_valid;
+  logic [7:0] tx_byte;
 
   assign led_no = ~led;
 
   kemcore_ecp5_pll #(
-      .InHz (100_000_000),
+      .InHz (BoardHz),
       .OutHz(ClockHz)
   ) u_pll (
       .clk_i,
       .clk_o(core_clk),
-      .locked_o(locked[0])
+      .locked_o(core_locked)
   );
 
   kemcore_ecp5_pll #(
-      .InHz (100_000_000),
-      .OutHz(125_000_000)
+      .InHz (BoardHz),
+      .OutHz(GmiiHz)
   ) u_ethernet_pll (
       .clk_i,
       .clk_o(gmii_tx_clk),
-      .locked_o(locked[1])
+      .locked_o(gmii_tx_locked)
   );
 
   kemcore_board #(
       .ClockHz(ClockHz)
   ) u_board (
       .clk_i(core_clk),
-      .hold_i(!(&locked) || !button_ni),
+      .hold_i(!core_locked || !gmii_tx_locked || !button_ni),
       .rst_o(rst),
       .spi_cs_ni,
       .miso_i(miso),
@@ -68,7 +84,7 @@ module kemcore_ecpix5 #(
 
   // The PHY needs 10 ms of reset, and reads its straps at the end.
   kemcore_quiet #(
-      .Cycles(ClockHz / 50)
+      .Cycles(PhyResetCycles)
   ) u_phy_reset (
       .clk_i(core_clk),
       .restart_i(rst),
@@ -79,13 +95,18 @@ module kemcore_ecpix5 #(
       .TxClockTaps(80),
       .RxDataTaps (0)
   ) u_rgmii (
+      .rgmii_rxc_i,
+      .rgmii_rx_ctl_i,
+      .rgmii_rxd_i,
+      .rgmii_txc_o,
+      .rgmii_tx_ctl_o,
+      .rgmii_txd_o,
       .gmii_rx_valid_o(rx_valid),
       .gmii_rx_error_o(rx_error),
       .gmii_rx_byte_o (rx_byte),
       .gmii_tx_clk_i  (gmii_tx_clk),
       .gmii_tx_valid_i(tx_valid),
-      .gmii_tx_byte_i (tx_byte),
-      .*
+      .gmii_tx_byte_i (tx_byte)
   );
 
   kemcore_ethernet_top #(

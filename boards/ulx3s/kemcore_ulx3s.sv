@@ -20,12 +20,19 @@ module kemcore_ulx3s #(
     output logic       wifi_gpio0_o
 );
 
-  logic core_clk, locked, rst, miso, busy, damaged;
+  localparam int BoardHz = 25_000_000;  // of clk_i
+
+  logic core_clk;
+  logic locked;
+  logic rst;
+  logic miso;
+  logic busy;
+  logic damaged;
 
   assign wifi_gpio0_o = 1'b1;  // or the ESP32 may take over the FPGA
 
   kemcore_ecp5_pll #(
-      .InHz (25_000_000),
+      .InHz (BoardHz),
       .OutHz(ClockHz)
   ) u_pll (
       .clk_i,
