@@ -99,9 +99,7 @@ module prove_net_rx
 
   assign ending = cycle_q == '0 || int'(cycle_q) == End;
 
-  kemcore_net_rx #(
-      .Depth(256)
-  ) dut (
+  kemcore_net_rx dut (
       .clk_i,
       .rst_i(1'b0),
       .listening_i(1'b1),
