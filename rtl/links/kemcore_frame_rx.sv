@@ -77,14 +77,7 @@ module kemcore_frame_rx
   always_ff @(posedge clk_i) begin
     lane_valid_o <= 1'b0;
     verdict_valid_o <= accepted;
-
-    if (!in_frame) begin
-      // Keep no trace of the last frame, and be as if the next one's mark had just come.
-      lane_o <= '0;
-      crc_q <= crc_step(CrcStart, RequestMark);
-      index_q <= AtReserved;
-      verdict_good_o <= accepted;
-    end else if (byte_valid_i) begin
+    if (byte_valid_i) begin
       crc_q   <= crc_step(crc_q, byte_i);
       index_q <= index_q + 1'b1;
     end
@@ -119,6 +112,13 @@ module kemcore_frame_rx
       default: state_q <= Discard;
     endcase
 
+    if (!in_frame) begin
+      // Keep no trace of the last frame, and be as if the next one's mark had just come.
+      lane_o <= '0;
+      crc_q <= crc_step(CrcStart, RequestMark);
+      index_q <= AtReserved;
+      verdict_good_o <= accepted;
+    end
     if (timed_out) begin
       state_q <= Idle;
       lane_valid_o <= 1'b0;
