@@ -31,8 +31,11 @@ codec/kemcore_decoder.sv
 codec/kemcore_decompress.sv
 codec/kemcore_encoder.sv
 control/kemcore_combine.sv
+control/kemcore_comparator.sv
 control/kemcore_hash_path.sv
 control/kemcore_job_queue.sv
+control/kemcore_key_select.sv
+control/kemcore_lane_ram.sv
 control/kemcore_mover.sv
 control/kemcore_operand.sv
 control/kemcore_poly_path.sv
@@ -42,4 +45,5 @@ control/kemcore_request.sv
 control/kemcore_response.sv
 control/kemcore_sequencer.sv
 control/kemcore_slots.sv
+control/kemcore_token_guard.sv
 kemcore_top.sv

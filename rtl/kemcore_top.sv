@@ -31,40 +31,101 @@ module kemcore_top
 
   // Reset cannot cross the whole core in a cycle. It reaches the two large paths through a register
   // each, and holds the rest, ports included, until it has.
-  logic rst, held_rst_q, hash_rst_q, poly_rst_q;
+  logic rst;
+  logic held_rst_q;
+  logic hash_rst_q;
+  logic poly_rst_q;
 
   (* keep *) always_ff @(posedge clk_i) hash_rst_q <= rst_i;
   (* keep *) always_ff @(posedge clk_i) poly_rst_q <= rst_i;
   (* keep *) always_ff @(posedge clk_i) held_rst_q <= rst_i;
   assign rst = rst_i || held_rst_q;
 
+  // The request in progress
   command_t command;
-  status_e header_status, access;
   logic [31:0] tag;
-  logic start, finish;
+  logic start;
+  logic finish;  // the command is over, and every unit has wiped itself
 
+  // The sequencer's next step, and the units that it waits for
   step_t step;
-  logic move_ready, multiply_room, combine_room;
-  logic mover_idle, hash_idle, poly_idle, decoder_idle;
+  logic move_ready;
+  logic multiply_room;
+  logic combine_room;
+  logic mover_idle;
+  logic hash_idle;
+  logic poly_idle;
+  logic decoder_idle;
 
-  logic request_ended, request_short, request_long, token_differs, hash_differs, bad_modulus;
-  logic denied, failed, occupy, vacate, slot_occupied;
+  // What the checks have found, and what kemcore_report makes of it
+  status_e header_status;
+  status_e access;  // to the slot
+  logic request_ended;
+  logic request_short;
+  logic request_long;
+  logic token_differs;
+  logic hash_differs;
+  logic bad_modulus;
+  logic denied;  // access is not OK
+  logic failed;  // the status is not OK
+
+  // The slots
+  logic occupy;
+  logic vacate;
+  logic slot_occupied;
   logic [Slots-1:0] slots_in_use;
 
-  lane_t request, digest, encoded, report, bus_lane;
-  logic request_valid, request_ready, digest_valid, digest_ready, encoded_valid, encoded_ready;
-  logic status_wanted, status_valid, info_wanted;
+  // The mover's sources
+  lane_t request;
+  logic request_valid;
+  logic request_ready;
+  lane_t digest;
+  logic digest_valid;
+  logic digest_ready;
+  lane_t encoded;
+  logic encoded_valid;
+  logic encoded_ready;
+  lane_t report;
+  logic status_wanted;
+  logic status_valid;
+  logic info_wanted;
   logic [2:0] info_index;
+
+  // The mover's reads of the lane RAM, and what is compared with them or chosen among them
+  logic ram_read;
+  lane_addr_t ram_addr;
+  lane_t ram_lane;
+  logic stage_moves;
+  compare_e compare;
+  lane_t taken;
+  lane_t stored;
+  lane_t last_stored;
+  lane_t stored_or_key;
+  logic stored_wanted;
+  logic key_wanted;
+  logic rejected;  // secret
+
+  // The mover's bus, and its sinks
   sinks_t bus;
-  logic bus_push, hash_ready, decoder_room, response_ready;
+  lane_addr_t bus_addr;
+  lane_t bus_lane;
+  logic bus_push;
+  logic hash_ready;
+  logic decoder_room;
+  logic response_ready;
 
-  coeff_t [Width-1:0] matrix, noise;
+  // From the samplers to the polynomial units
+  coeff_t [Width-1:0] matrix;
+  logic matrix_valid;
+  logic matrix_ready;
+  coeff_t [Width-1:0] noise;
   route_t noise_route;
-  logic matrix_valid, matrix_ready, noise_valid, noise_ready;
+  logic noise_valid;
+  logic noise_ready;
 
-  // The sequencer and the mover act on these two themselves.
-  logic unused_fields;
-  assign unused_fields = step.control ^ bus.to_ram;
+  // The sequencer acts on a control step itself.
+  logic unused_control;
+  assign unused_control = step.control;
 
   kemcore_request #(
       .Slots(Slots)
@@ -113,7 +174,6 @@ module kemcore_top
   kemcore_mover u_mover (
       .clk_i,
       .rst_i(rst),
-      .finish_i(finish),
       .job_valid_i(step.move),
       .job_ready_o(move_ready),
       .job_i(step.job),
@@ -134,15 +194,57 @@ module kemcore_top
       .info_wanted_o(info_wanted),
       .info_index_o(info_index),
       .report_i(report),
+      .ram_read_o(ram_read),
+      .ram_addr_o(ram_addr),
+      .ram_lane_i(ram_lane),
+      .stage_moves_o(stage_moves),
+      .compare_o(compare),
+      .taken_o(taken),
+      .stored_o(stored),
+      .stored_wanted_o(stored_wanted),
+      .key_wanted_o(key_wanted),
+      .stored_or_key_i(stored_or_key),
       .lane_o(bus_lane),
       .sinks_o(bus),
+      .addr_o(bus_addr),
       .push_o(bus_push),
       .hash_ready_i(hash_ready),
       .decoder_room_i(decoder_room),
       .response_ready_i(response_ready),
+      .idle_o(mover_idle)
+  );
+
+  kemcore_lane_ram u_lane_ram (
+      .clk_i,
+      .write_i(bus.to_ram),
+      .write_addr_i(bus_addr),
+      .write_lane_i(bus_lane),
+      .read_i(ram_read),
+      .read_addr_i(ram_addr),
+      .read_lane_o(ram_lane)
+  );
+
+  kemcore_comparator u_comparator (
+      .clk_i,
+      .rst_i(rst),
+      .finish_i(finish),
+      .load_i(stage_moves),
+      .compare_i(compare),
+      .taken_i(taken),
+      .stored_i(stored),
+      .last_stored_o(last_stored),
       .token_differs_o(token_differs),
       .hash_differs_o(hash_differs),
-      .idle_o(mover_idle)
+      .ciphertext_differs_o(rejected)
+  );
+
+  kemcore_key_select u_key_select (
+      .rejected_i(rejected),
+      .stored_wanted_i(stored_wanted),
+      .key_wanted_i(key_wanted),
+      .stored_i(stored),
+      .last_stored_i(last_stored),
+      .lane_o(stored_or_key)
   );
 
   kemcore_hash_path #(
@@ -263,5 +365,22 @@ module kemcore_top
       .m_axis_tdata_o,
       .m_axis_tlast_o
   );
+
+`ifndef SYNTHESIS
+  // Reset reaches most units a cycle late, so they meet the first clock edge in any state. That is
+  // why the core's assertions all use |=>, and an invariant begins with 1'b1 |=>.
+  FinishOnlyWhenAllIsIdle :
+  assert property (@(posedge clk_i) disable iff (rst)
+                   1'b1 |=> !finish || (mover_idle && hash_idle && poly_idle && !m_axis_tvalid_o));
+
+  NothingLeftForTheNextCommand :
+  assert property (@(posedge clk_i) disable iff (rst)
+                   finish |=> !digest_valid && !encoded_valid && !matrix_valid && !noise_valid);
+
+  KeyFollowsTheWholeComparison :
+  assert property (@(posedge clk_i) disable iff (rst) key_wanted |=> $stable(
+      rejected
+  ) && compare == CompareNothing);
+`endif
 
 endmodule

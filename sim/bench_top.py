@@ -16,7 +16,7 @@ from testkit.model import LOADS, USES, Op, Status, decaps_payload, packet
 from testkit.reference import SETS, byte_decode
 from testkit.requests import any_request, good_request
 
-LANE_RAM = "kemcore_top.u_mover.u_ram.words"
+LANE_RAM = "kemcore_top.u_lane_ram.u_ram.words"
 FIRST_SLOT = slice(64, 76)  # its token, H(ek) and z
 MAIN_OPS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.LOAD_SEED, *USES)
 

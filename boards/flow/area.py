@@ -16,7 +16,7 @@ UNITS = {
     "decoder": ["decoder"],
     "combiner": ["combine"],
     "encoder": ["encoder"],
-    "mover": ["mover"],
+    "mover": ["mover", "lane_ram", "comparator", "key_select"],
     "sequencer": ["sequencer"],
     "ports and FIFOs": ["top"],
 }

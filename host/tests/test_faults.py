@@ -41,10 +41,10 @@ def without_simulators(tmp_path):
 def test_the_self_test_catches_a_comparator_stuck_at_equal(without_simulators, tmp_path):
     for folder in ("rtl", "sim", "tools", "host", "hls"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    mover = tmp_path / "rtl/control/kemcore_mover.sv"
-    broken, changes = re.subn(r"(assign differs =).*;", r"\1 '0;", mover.read_text())
+    comparator = tmp_path / "rtl/control/kemcore_comparator.sv"
+    broken, changes = re.subn(r"(assign differs =).*;", r"\1 '0;", comparator.read_text())
     assert changes == 1
-    mover.write_text(broken)
+    comparator.write_text(broken)
     # The Verilator on PATH serves, so the Makefile is told that there is none to install.
     build = ["make", "-f", ROOT / "Makefile", "VERILATOR=", "build/lib/libkemcore-sim-fast.so"]
     subprocess.run(build, cwd=tmp_path, check=True, env={**os.environ, "MAKEFLAGS": ""})

@@ -1,20 +1,24 @@
 // Moves lanes from one source to any set of sinks, a lane a cycle and one move after another.
-// It owns the lane RAM, which holds seeds, slot tokens and the ciphertext, and compares with it.
 //
-// Three stages: issue (reads the RAM), take (pops the source), bus (pushes to all sinks at once).
+// Each lane passes three stages:
+//   issue  makes an order for the lane, and reads the lane RAM at the order's address;
+//   take   pops the order's source, and shows the lane to kemcore_comparator;
+//   bus    pushes the lane to all of its sinks at once, when they all have room.
+//
 // A move that reads the RAM or the status first waits for earlier writes and comparisons to land.
+// When a lane moves depends only on the moves and the handshakes, never on what the lane holds.
 module kemcore_mover
   import kemcore_pkg::*;
   import kemcore_step_pkg::*;
 (
     input logic clk_i,
     input logic rst_i,
-    input logic finish_i,
 
     input  logic  job_valid_i,
     output logic  job_ready_o,
     input  move_t job_i,
 
+    // The slot that the request names
     input slot_t slot_i,
     input logic  slot_occupied_i,
 
@@ -36,21 +40,33 @@ module kemcore_mover
     output logic  [2:0] info_index_o,
     input  lane_t       report_i,         // the lane of status or information wanted, else zero
 
-    // Sinks
-    output lane_t  lane_o,
-    output sinks_t sinks_o,
-    output logic   push_o,
-    input  logic   hash_ready_i,
-    input  logic   decoder_room_i,
-    input  logic   response_ready_i,
+    // The issue stage, to kemcore_lane_ram
+    output logic       ram_read_o,
+    output lane_addr_t ram_addr_o,
+    input  lane_t      ram_lane_i,  // the cycle after
 
-    // Both hold until finish_i.
-    output logic token_differs_o,
-    output logic hash_differs_o,
+    // The take stage, to kemcore_comparator and kemcore_key_select
+    output logic     stage_moves_o,
+    output compare_e compare_o,        // CompareNothing unless a lane is taken
+    output lane_t    taken_o,
+    output lane_t    stored_o,         // what the RAM has at the order's address
+    output logic     stored_wanted_o,
+    output logic     key_wanted_o,
+    input  lane_t    stored_or_key_i,  // the one that is wanted, else zero
 
-    output logic idle_o
+    // The bus. Its fields are zero while it has no lane, so push_o counts only with a sink's bit.
+    output lane_t      lane_o,
+    output sinks_t     sinks_o,
+    output lane_addr_t addr_o,
+    output logic       push_o,
+    input  logic       hash_ready_i,
+    input  logic       decoder_room_i,
+    input  logic       response_ready_i,
+
+    output logic idle_o  // every move so far has landed
 );
 
+  // What to do for one lane. The source is one-hot, so that the take stage decodes nothing.
   typedef struct packed {
     logic       request;
     logic       ram;
@@ -66,24 +82,49 @@ module kemcore_mover
     lane_addr_t addr;
   } order_t;
 
+  typedef struct packed {
+    order_t order;
+    lane_t  stored;
+  } issued_t;
+
+  typedef struct packed {
+    sinks_t     sinks;
+    lane_addr_t addr;
+    lane_t      lane;
+  } bus_t;
+
   // Issue
 
-  move_t job_q;  // its address and lane count run with the move
-  order_t order, order_q, taking;
-  lane_addr_t addr;
-  lane_t ram_lane, stored;
-  logic busy_q, last_lane_q, fenced_q, unsettled_q;
-  logic order_valid_q, order_ready, advance, issue, drained;
+  move_t  job_q;  // what is left of the move: its address and lane count run with it
+  logic   busy_q;  // job_q has lanes left
+  logic   last_lane_q;  // and only one
+  logic   fenced_q;  // job_q waits until the later stages have drained
+  logic   unsettled_q;  // a write or a comparison may still be in those stages
+  logic   drained;
+
+  order_t order_d;
+  order_t order_q;
+  logic   order_valid_q;
+  logic   order_ready;
+  logic   advance;
+  logic   issue;
 
   assign advance = !order_valid_q || order_ready;
   assign issue = busy_q && !fenced_q && advance;
   assign job_ready_o = !busy_q || (issue && last_lane_q);
 
-  logic job_reads, job_writes;
+  logic next_reads_ram;
+  logic job_writes;  // to the RAM, or to a verdict of the comparator
+  logic write_pending;
+  logic next_must_wait;
+  logic next_is_in_slot;
 
-  assign
-      job_reads = job_i.source inside {FromRam, FromSharedKey} || job_i.compare != CompareNothing;
+  assign next_reads_ram = job_i.source inside {FromRam, FromSharedKey} ||
+      job_i.compare != CompareNothing;
   assign job_writes = job_q.sinks.to_ram || job_q.compare != CompareNothing;
+  assign write_pending = unsettled_q || (busy_q && job_writes);
+  assign next_must_wait = job_i.source == FromStatus || (next_reads_ram && write_pending);
+  assign next_is_in_slot = job_i.addr[8:6] == SlotBase[8:6];
 
   always_ff @(posedge clk_i) begin
     if (issue) begin
@@ -100,14 +141,13 @@ module kemcore_mover
       busy_q <= job_valid_i;
       job_q  <= job_i;
       // Addresses in the slots' part of the RAM mean the slot that the request names.
-      if (job_i.addr[8:6] == SlotBase[8:6]) job_q.addr[5:4] <= job_i.addr[5:4] | slot_i;
+      if (next_is_in_slot) job_q.addr[5:4] <= job_i.addr[5:4] | slot_i;
       last_lane_q <= job_i.last_lane == '0;
-      fenced_q <= job_i.source == FromStatus ||
-          (job_reads && (unsettled_q || (busy_q && job_writes)));
+      fenced_q <= next_must_wait;
     end
     if (advance) begin
       order_valid_q <= issue;
-      order_q <= order;
+      order_q <= order_d;
     end
     if (rst_i) begin
       busy_q <= 1'b0;
@@ -116,8 +156,19 @@ module kemcore_mover
     end
   end
 
+  compare_e allowed_compare;
+  logic allowed_write;
+
+  kemcore_token_guard u_token_guard (
+      .slot_occupied_i,
+      .compare_i(job_q.compare),
+      .write_i  (job_q.sinks.to_ram),
+      .compare_o(allowed_compare),
+      .write_o  (allowed_write)
+  );
+
   always_comb begin
-    order = '{
+    order_d = '{
         request: job_q.source == FromRequest,
         ram: job_q.source == FromRam,
         digest: job_q.source == FromDigest,
@@ -128,43 +179,50 @@ module kemcore_mover
         shared_key: job_q.source == FromSharedKey,
         at_hand: !(job_q.source inside {FromRequest, FromDigest, FromEncoder, FromStatus}),
         sinks: job_q.sinks,
-        compare: job_q.compare,
+        compare: allowed_compare,
         addr: job_q.addr
     };
-    order.sinks.last &= last_lane_q;
-    // An occupied slot checks a token, and only an empty one takes it.
-    if (job_q.compare == CompareToken) begin
-      if (slot_occupied_i) order.sinks.to_ram = 1'b0;
-      else order.compare = CompareNothing;
-    end
-    // Each lane of K is read and held, then that of KBar; so no address depends on the choice.
-    addr = job_q.addr;
-    if (order.shared_key) begin
-      addr[2:0] = {job_q.addr[0], job_q.addr[2:1]};
-      order.sinks.to_response = job_q.addr[0];
+    order_d.sinks.to_ram = allowed_write;
+    order_d.sinks.last &= last_lane_q;
+    ram_addr_o = job_q.addr;
+    // kemcore_key_select wants a lane of K and then the same lane of KBar, which lies four above.
+    // Only the second order of each pair sends anything.
+    if (order_d.shared_key) begin
+      ram_addr_o[2] = job_q.addr[0];
+      ram_addr_o[1:0] = job_q.addr[2:1];
+      order_d.sinks.to_response = job_q.addr[0];
     end
   end
 
+  assign ram_read_o = advance;
+
   // Take
 
-  logic taking_valid, source_valid, bus_ready, take;
-  lane_t lane, taken_q, held_q;
-  compare_e compare_q;
-  sinks_t sinks;
-  logic rejected_q;  // secret
+  issued_t issued_in;
+  issued_t issued;
+  order_t taking;  // zero while there is none
+  logic taking_valid;
+  logic source_valid;
+  logic bus_ready;
+  logic take;
+
+  assign issued_in = '{order: order_q, stored: ram_lane_i};
 
   kemcore_skid #(
-      .Bits($bits(order_t) + 64)
+      .Bits($bits(issued_t))
   ) u_order (
       .clk_i,
       .rst_i,
       .in_valid_i (order_valid_q),
       .in_ready_o (order_ready),
-      .in_data_i  ({order_q, ram_lane}),
+      .in_data_i  (issued_in),
       .out_valid_o(taking_valid),
       .out_ready_i(take),
-      .out_data_o ({taking, stored})
+      .out_data_o (issued)
   );
+
+  assign taking = issued.order;
+  assign stored_o = issued.stored;
 
   assign request_ready_o = taking.request && bus_ready;
   assign digest_ready_o = taking.digest && bus_ready;
@@ -172,79 +230,113 @@ module kemcore_mover
   assign status_wanted_o = taking.status;
   assign info_wanted_o = taking.info;
   assign info_index_o = taking.addr[2:0];
+  assign stored_wanted_o = taking.ram;
+  assign key_wanted_o = taking.shared_key;
 
   assign source_valid = taking.at_hand || (taking.request && request_valid_i) ||
       (taking.digest && digest_valid_i) || (taking.encoder && encoded_valid_i) ||
       (taking.status && status_valid_i);
   assign take = source_valid && bus_ready;
 
+  assign stage_moves_o = bus_ready;
+  assign compare_o = take ? taking.compare : CompareNothing;
+
+  lane_t suffix;  // two bytes, each from a nibble of the address
+
+  bus_t  bus_in;
+
+  assign suffix = lane_t'({taking.addr[7:4], 4'b0, taking.addr[3:0]});
+
   always_comb begin
-    lane = report_i;
-    lane |= request_i & {64{taking.request}};
-    lane |= digest_i & {64{taking.digest}};
-    lane |= encoded_i & {64{taking.encoder}};
-    lane |= stored & {64{taking.ram || (taking.shared_key && rejected_q)}};
-    lane |= held_q & {64{taking.shared_key && !rejected_q}};
-    lane |= lane_t'({taking.addr[7:4], 4'b0, taking.addr[3:0]}) & {64{taking.suffix}};
-    sinks = taking.sinks;
-    sinks.last |= taking.status && failed_i;
+    taken_o = report_i | stored_or_key_i;
+    taken_o |= request_i & {64{taking.request}};
+    taken_o |= digest_i & {64{taking.digest}};
+    taken_o |= encoded_i & {64{taking.encoder}};
+    taken_o |= suffix & {64{taking.suffix}};
   end
 
-  logic differs;
-  assign differs = taken_q != held_q;
-
-  always_ff @(posedge clk_i) begin
-    if (bus_ready) begin
-      taken_q <= lane;
-      held_q  <= stored;
-    end
-    compare_q <= take ? taking.compare : CompareNothing;
-    token_differs_o <= token_differs_o | (compare_q == CompareToken & differs);
-    hash_differs_o <= hash_differs_o | (compare_q == CompareHash & differs);
-    rejected_q <= rejected_q | (compare_q == CompareCiphertext & differs);
-    if (finish_i || rst_i) begin
-      compare_q <= CompareNothing;
-      {token_differs_o, hash_differs_o, rejected_q} <= '0;
-    end
+  always_comb begin
+    bus_in = '{sinks: taking.sinks, addr: taking.addr, lane: taken_o};
+    bus_in.sinks.last |= taking.status && failed_i;
   end
 
   // Bus
 
-  lane_addr_t bus_addr;
+  bus_t bus;
   logic bus_valid;
+  logic hash_stalls;
+  logic decoder_stalls;
+  logic response_stalls;
 
   kemcore_skid #(
-      .Bits($bits(sinks_t) + $bits(lane_addr_t) + 64)
+      .Bits($bits(bus_t))
   ) u_bus (
       .clk_i,
       .rst_i,
       .in_valid_i (source_valid),
       .in_ready_o (bus_ready),
-      .in_data_i  ({sinks, taking.addr, lane}),
+      .in_data_i  (bus_in),
       .out_valid_o(bus_valid),
       .out_ready_i(push_o),
-      .out_data_o ({sinks_o, bus_addr, lane_o})
+      .out_data_o (bus)
   );
 
-  assign push_o = (!sinks_o.to_hash || hash_ready_i) && (!sinks_o.to_decoder || decoder_room_i) &&
-      (!sinks_o.to_response || response_ready_i);
+  assign sinks_o = bus.sinks;
+  assign addr_o = bus.addr;
+  assign lane_o = bus.lane;
 
-  kemcore_ram #(
-      .Bits (64),
-      .Depth(LaneRamDepth)
-  ) u_ram (
-      .clk_i,
-      .write_i(sinks_o.to_ram),
-      .write_addr_i(bus_addr),
-      .write_data_i(lane_o),
-      .read_i(advance),
-      .read_addr_i(addr),
-      .read_data_o(ram_lane)
-  );
+  assign hash_stalls = sinks_o.to_hash && !hash_ready_i;
+  assign decoder_stalls = sinks_o.to_decoder && !decoder_room_i;
+  assign response_stalls = sinks_o.to_response && !response_ready_i;
+  assign push_o = !(hash_stalls || decoder_stalls || response_stalls);
 
   // A comparison lands in the cycle that its lane spends on the bus.
   assign drained = !order_valid_q && !taking_valid && !bus_valid;
 
   always_ff @(posedge clk_i) idle_o <= drained && !busy_q && !job_valid_i && !rst_i;
+
+`ifndef SYNTHESIS
+  JobHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   job_valid_i && !job_ready_o |=> job_valid_i && $stable(
+      job_i
+  ));
+
+  RequestHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   taking.request && request_valid_i && !request_ready_o |=>
+                   request_valid_i && $stable(
+      request_i
+  ));
+
+  DigestHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   digest_valid_i && !digest_ready_o |=> digest_valid_i && $stable(
+      digest_i
+  ));
+
+  EncodedHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   encoded_valid_i && !encoded_ready_o |=> encoded_valid_i && $stable(
+      encoded_i
+  ));
+
+  // The sources are joined by OR.
+  UnwantedSourcesAreZero :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> (status_wanted_o || info_wanted_o || report_i == '0) &&
+                   (stored_wanted_o || key_wanted_o || stored_or_key_i == '0));
+
+  // The RAM would give an undefined lane.
+  NoReadOfTheLaneBeingWritten :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   issue && sinks_o.to_ram && addr_o == ram_addr_o |=>
+                   !order_q.ram && !order_q.shared_key && order_q.compare == CompareNothing);
+
+  StatusFollowsEveryComparison :
+  assert property (@(posedge clk_i) disable iff (rst_i) status_wanted_o |=> $past(
+      compare_o, 2
+  ) == CompareNothing);
+`endif
 
 endmodule
