@@ -1,4 +1,4 @@
-// Delays a value by `Cycles` clock cycles.
+// Delays a value by `Cycles` clock cycles, which must be 1 or more. It has no reset and no enable.
 module kemcore_delay #(
     parameter int Bits   = 1,
     parameter int Cycles = 1

@@ -32,16 +32,30 @@ module kemcore_fifo #(
   // One bit more than an address, to tell full from empty.
   typedef logic [AddrBits:0] pointer_t;
 
-  pointer_t write_q, read_q, wipe_q;
-  logic push_q;
-  logic [Bits-1:0] write_data_q, read_data;
-  logic read_valid_q, skid_ready;
-  logic stored, stale, lapped, advance;
+  // In order round the memory: zeros up to wipe_q, words already read up to read_q, and words
+  // still to be read up to write_q.
+  pointer_t wipe_q;
+  pointer_t read_q;
+  pointer_t write_q;
 
-  assign stored  = write_q != read_q;
-  assign stale   = wipe_q != read_q;
-  assign lapped  = (write_q ^ wipe_q) == pointer_t'(Depth);
+  logic push_q;
+  logic [Bits-1:0] write_data_q;  // zero without push_q, which is what wipes
+  logic [Bits-1:0] read_data;
+  logic read_valid_q;
+  logic skid_ready;
+
+  logic stored;  // a word waits to be read
+  logic stale;  // a word waits to be wiped
+  logic lapped;  // the next push lands on the oldest stale word
+  logic advance;
+  logic in_flight;  // a word is on its way into the memory, or out of it
+
+  assign stored = write_q != read_q;
+  assign stale = wipe_q != read_q;
+  assign lapped = (write_q ^ wipe_q) == pointer_t'(Depth);
   assign advance = !read_valid_q || skid_ready;
+
+  assign in_flight = push_i || push_q || read_valid_q || out_valid_o;
 
   always_ff @(posedge clk_i) begin
     push_q <= push_i;
@@ -52,7 +66,7 @@ module kemcore_fifo #(
     if (advance) read_valid_q <= stored;
     if (advance && stored) read_q <= read_q + 1'b1;
     room_o <= pointer_t'(write_q - read_q) <= pointer_t'(RoomLevel);
-    idle_o <= write_q == wipe_q && !(push_i || push_q || read_valid_q || out_valid_o);
+    idle_o <= write_q == wipe_q && !in_flight;
     if (rst_i) begin
       push_q <= 1'b0;
       write_q <= '0;
@@ -91,9 +105,20 @@ module kemcore_fifo #(
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   NoOverflow :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    push_i |=> pointer_t'(write_q - read_q) != pointer_t'(Depth));
+
+  // Reset leaves it Depth + 1 behind.
+  WipingNeverPassesReading :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> pointer_t'(read_q - wipe_q) <= pointer_t'(Depth + 1));
+
+  IdleMeansEmptyAndWiped :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   idle_o |=> $past(!stored && !stale && !out_valid_o));
+  // verilog_format: on
 `endif
 
 endmodule

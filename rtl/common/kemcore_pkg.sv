@@ -4,9 +4,9 @@
 // polynomial, the first in element 0. Coefficients are in 0..Q-1 unless a port says otherwise.
 package kemcore_pkg;
 
-  localparam int N = 256;
+  localparam int N = 256;  // coefficients of a polynomial
   localparam int Q = 3329;
-  localparam int MaxK = 4;
+  localparam int MaxK = 4;  // polynomials of a vector, in ML-KEM-1024
 
   typedef logic [11:0] coeff_t;
   typedef logic [63:0] lane_t;
@@ -15,6 +15,11 @@ package kemcore_pkg;
   typedef logic [3:0] d_t;
   localparam int AllDCount = 6;
   localparam int AllD[AllDCount] = '{1, 4, 5, 10, 11, 12};
+
+  function automatic logic is_one_of_all_d(d_t d);
+    for (int n = 0; n < AllDCount; n++) if (d == d_t'(AllD[n])) return 1'b1;
+    return 1'b0;
+  endfunction
 
   // Brings a two's complement value in -Q..Q-1 into 0..Q-1.
   function automatic coeff_t add_q_if_negative(logic [12:0] x);
@@ -48,6 +53,7 @@ package kemcore_pkg;
     return result;
   endfunction
 
+  // BitRev7 (FIPS 203, 4.3)
   function automatic int bit_rev7(int i);
     int reversed = 0;
     for (int b = 0; b < 7; b++) reversed[6-b] = i[b];

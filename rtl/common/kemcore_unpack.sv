@@ -33,22 +33,31 @@ module kemcore_unpack
   // Counts steps modulo one lane.
   typedef logic [$clog2(64/StepBits)-1:0] steps_t;
 
-  // The newest lane above the end of the one before it, and the steps of it not yet cut.
-  logic [64+OutBits-1:0] window_q, shifted;
-  steps_t left_d, left_q, steps_d, steps_q;
-  logic [TagBits-1:0] tag_q;
-  logic aligned_q, hungry_q, cut, cut_q;
+  // The newest lane, above the end of the one before it.
+  logic [64+OutBits-1:0] window_q;
+  logic [64+OutBits-1:0] shifted;
+  logic [TagBits-1:0] tag_q;  // of the newest lane
+  steps_t left_d;
+  steps_t left_q;  // steps of the newest lane that are not yet cut
+  steps_t steps_d;
+  steps_t steps_q;  // of a word
+  logic aligned_q;  // the last word ended with its lane
+  logic hungry_q;  // the next word needs another lane
+  logic cut;
+  logic cut_q;  // a word is at the top of `shifted`
+  logic load;
 
   assign steps_d = aligned_q ? steps_t'(in_steps_i) : steps_q;
   assign left_d = left_q - steps_d;
   assign in_ready_o = advance_i && hungry_q;
   assign cut = !hungry_q || in_valid_i;
+  // Between polynomials the window follows an idle source, which wipes it.
+  assign load = aligned_q || (hungry_q && in_valid_i);
   assign shifted = window_q << (left_q * StepBits);
 
   always_ff @(posedge clk_i) begin
     if (advance_i) begin
-      // Between polynomials the window follows an idle source, which wipes it.
-      if (aligned_q || (hungry_q && in_valid_i)) begin
+      if (load) begin
         window_q <= {in_lane_i, window_q[64+OutBits-1-:OutBits]};
         tag_q <= in_tag_i;
       end
@@ -77,5 +86,21 @@ module kemcore_unpack
 
   logic unused_shifted;
   assign unused_shifted = ^shifted[63:0];
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  HeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && !in_ready_o |=> in_valid_i && $stable(in_lane_i));
+
+  SizeFitsTheOutput :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i |=> $past(int'(in_steps_i) inside {[1 : MaxSteps]}));
+
+  SizeHoldsWithinAWord :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && hungry_q && !aligned_q |=> $past(steps_t'(in_steps_i) == steps_q));
+  // verilog_format: on
+`endif
 
 endmodule
