@@ -44,32 +44,51 @@ module kemcore_keccak
   localparam iota_t [Rounds-1:0] Iota = iota_table();
 
   typedef struct packed {
-    logic [4:0] rate;
+    logic [4:0] rate;  // in lanes
     logic [7:0] lanes;  // still to squeeze
     logic [TagBits-1:0] tag;
   } digest_t;
 
-  // These steer all 1,600 bits, so each is decided a cycle ahead and comes from a register.
-  logic absorb_d, absorb_q, clear_d, clear_q, permute_d, permute_q;
-  logic change_q, change_capacity_q;
+  // What the state does in this cycle: at most one of the first three. These steer all 1,600 bits,
+  // so each is decided a cycle ahead and comes from a register.
+  logic absorb_q;  // adds a block
+  logic permute_q;  // goes through a round
+  logic clear_q;  // becomes zero
+  logic change_q;  // any of those
+  logic change_capacity_q;  // one that reaches the lanes above the longest block
+  logic absorb_d;
+  logic permute_d;
+  logic clear_d;
 
-  state_t state_q, after_round;
+  state_t state_q;
+  state_t after_round;
   logic [4:0] round_q;  // the round after the one in progress
   iota_t iota_q;
-  logic last_round_q, resting;
+  logic last_round_q;
+  logic resting;  // no round is due in the next cycle
 
-  digest_t asked_q, digest_q;
+  digest_t asked_q;  // what came with the newest lane
+  digest_t digest_q;  // what is asked of the message in the state
   logic squeezing_q;  // the whole message is in the state
-  logic unbounded_q, decided_q, final_q;
+  logic unbounded_q;  // more_i and enough_i say where its digest ends
+  logic decided_q;  // final_q is known for this block
+  logic final_q;  // this block of the digest is its last
+  logic answered;
 
   block_t block;
-  logic block_full, block_last, absorb_idle, squeeze_free, squeeze_idle, claim;
+  logic block_full;
+  logic block_last;
+  logic absorb_idle;
+  logic squeeze_free;
+  logic squeeze_idle;
+  logic claim;  // hands this block of the digest to the squeezer
 
   assign resting = !absorb_q && (!permute_q || last_round_q);
   assign absorb_d = resting && !squeezing_q && block_full;
   assign claim = resting && squeezing_q && decided_q && squeeze_free;
   assign clear_d = claim && final_q;
   assign permute_d = !resting || (claim && !final_q);
+  assign answered = more_i || enough_i;
 
   always_ff @(posedge clk_i) begin
     absorb_q <= absorb_d;
@@ -83,7 +102,9 @@ module kemcore_keccak
     peek_o <= last_round_q && squeezing_q && unbounded_q;
     if (rst_i) begin
       absorb_q <= 1'b0;
-      {clear_q, change_q, change_capacity_q} <= '1;
+      clear_q <= 1'b1;
+      change_q <= 1'b1;
+      change_capacity_q <= 1'b1;
       permute_q <= 1'b0;
       round_q <= '0;
       last_round_q <= 1'b0;
@@ -94,8 +115,10 @@ module kemcore_keccak
   always_ff @(posedge clk_i) begin
     if (in_ready_o) asked_q <= '{rate: rate(in_hash_i), lanes: in_digest_lanes_i, tag: in_tag_i};
     if (unbounded_q) begin
-      if (more_i || enough_i) decided_q <= 1'b1;
-      if (more_i || enough_i) final_q <= enough_i;
+      if (answered) begin
+        decided_q <= 1'b1;
+        final_q   <= enough_i;
+      end
     end else begin
       decided_q <= 1'b1;
       final_q   <= digest_q.lanes <= 8'(digest_q.rate);
@@ -177,5 +200,22 @@ module kemcore_keccak
   always_ff @(posedge clk_i) open_q <= !clear_q && (open_q || absorb_q);
 
   assign idle_o = absorb_idle && !open_q && !clear_q && squeeze_idle;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  HeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && !in_ready_o |=> in_valid_i && $stable(in_lane_i));
+
+  OneActionAtATime :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> $onehot0({absorb_q, permute_q, clear_q}));
+
+  OneAnswerToEachPeek :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   answered |=>
+                   $past(squeezing_q && unbounded_q && !decided_q && more_i != enough_i));
+  // verilog_format: on
+`endif
 
 endmodule

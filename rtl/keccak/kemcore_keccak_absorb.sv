@@ -16,18 +16,23 @@ module kemcore_keccak_absorb
     input  logic        in_last_i,
     input  logic  [2:0] in_bytes_i,
 
-    output logic full_o,
-    output logic last_o,
+    output logic   full_o,
+    output logic   last_o,       // the block ends its message
     output block_t block_o,
-    input logic will_take_i,
-    input logic take_i,  // the cycle after will_take_i
+    input  logic   will_take_i,
+    input  logic   take_i,       // the cycle after will_take_i
 
     output logic idle_o
 );
 
-  logic [MaxRate-1:0] next_q, write_q;  // one-hot: the lane to accept next, and to write now
-  lane_t padded, lane_q;
+  // Each of these has a bit for each lane of the block.
+  logic [MaxRate-1:0] next_q;  // the lane to accept next
+  logic [MaxRate-1:0] write_q;  // the lanes that take lane_q now: one, or all to wipe them
   logic [MaxRate-1:0] close_q;  // the lane whose top bit ends the padding
+  logic [MaxRate-1:0] block_end;  // the last lane of this function's block
+
+  lane_t padded;
+  lane_t lane_q;  // zero unless one was accepted
   logic accept;
 
   assign in_ready_o = !full_o;
@@ -41,7 +46,6 @@ module kemcore_keccak_absorb
     end
   end
 
-  logic [MaxRate-1:0] block_end;
   always_comb begin
     block_end = '0;
     for (int hash = 0; hash < 4; hash++) begin
@@ -70,10 +74,23 @@ module kemcore_keccak_absorb
     always_ff @(posedge clk_i) begin
       if (write_q[i]) block_o[i] <= lane_q;
       if (close_q[i]) block_o[i][63] <= 1'b1;
-
     end
   end
 
   assign idle_o = next_q[0];
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  TakeComesAsAnnounced :
+  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> take_i == $past(will_take_i));
+
+  TakesOnlyAFullBlock :
+  assert property (@(posedge clk_i) disable iff (rst_i) will_take_i |=> full_o);
+
+  LaneLiesWithinTheBlock :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   accept |=> $past($onehot(next_q) && next_q <= block_end));
+  // verilog_format: on
+`endif
 
 endmodule

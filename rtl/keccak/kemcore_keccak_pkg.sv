@@ -10,7 +10,7 @@ package kemcore_keccak_pkg;
   } hash_e;
 
   localparam int Rounds = 24;
-  localparam int MaxRate = 21;
+  localparam int MaxRate = 21;  // lanes of SHAKE128's block, the longest
 
   typedef lane_t [24:0] state_t;  // lane (x, y) at x + 5y
   typedef lane_t [MaxRate-1:0] block_t;
@@ -18,9 +18,11 @@ package kemcore_keccak_pkg;
   // In lanes.
   function automatic logic [4:0] rate(hash_e hash);
     case (hash)
+      Sha3_256: return 17;
       Sha3_512: return 9;
       Shake128: return 21;
-      default:  return 17;
+      Shake256: return 17;
+      default:  return 17;  // no such function
     endcase
   endfunction
 
@@ -47,7 +49,9 @@ package kemcore_keccak_pkg;
 
   // The rotation of the lane at `index`: FIPS 202, Algorithm 2.
   function automatic int rho_offset(int index);
-    int x = 1, y = 0, next_y;
+    int x = 1;
+    int y = 0;
+    int next_y;
     for (int t = 0; t < 24; t++) begin
       if (x + 5 * y == index) return (t + 1) * (t + 2) / 2 % 64;
       next_y = (2 * x + 3 * y) % 5;

@@ -8,7 +8,7 @@ module kemcore_keccak_round
     output state_t state_o
 );
 
-  lane_t parity[5];
+  lane_t parity[5];  // theta's C[x]
   lane_t moved[25];  // after theta, rho and pi
   lane_t round_constant;
 
@@ -18,7 +18,8 @@ module kemcore_keccak_round
   end
 
   for (genvar x = 0; x < 5; x++) begin : g_sheet
-    lane_t left, right;
+    lane_t left;  // the parities of the sheets on either side
+    lane_t right;
 
     assign parity[x] = state_i[x] ^ state_i[x+5] ^ state_i[x+10] ^ state_i[x+15] ^ state_i[x+20];
     assign left = parity[(x+4)%5];
@@ -26,7 +27,8 @@ module kemcore_keccak_round
 
     for (genvar y = 0; y < 5; y++) begin : g_lane
       localparam int Rho = rho_offset(x + 5 * y);
-      lane_t theta, chi;
+      lane_t theta;
+      lane_t chi;
 
       assign theta = state_i[x+5*y] ^ left ^ {right[62:0], right[63]};
       assign moved[y+5*((2*x+3*y)%5)] = theta << Rho | theta >> (64 - Rho);

@@ -28,15 +28,23 @@ module kemcore_keccak_squeeze
 );
 
   block_t block_q;
-  logic [MaxRate-1:0] pick_q;  // one-hot
-  logic [4:0] left_q;
+  logic [MaxRate-1:0] pick_q;  // one-hot: the lane to send next
+  logic [4:0] left_q;  // lanes still to send
   logic [TagBits-1:0] tag_q;
-  logic copy_q, follow_q, sending_q, ending_q, last_q, advance;
+  logic last_q;  // the block ends its digest
+  logic follow_q;  // block_q loads block_i
+  logic copy_q;  // and does so for the last time before it is sent
+  logic sending_q;
+  logic ending_q;  // left_q is 1
+  logic advance;
 
   // The block is spread over the whole permutation's area, so picking a lane takes two cycles.
-  lane_t thirds_d[3], thirds_q[3];
+  // The first picks from each third of the block, and the second joins the three.
+  lane_t thirds_d[3];
+  lane_t thirds_q[3];
   logic [TagBits-1:0] picked_tag_q;
-  logic picked_q, picked_last_q;
+  logic picked_q;
+  logic picked_last_q;
 
   always_comb begin
     thirds_d = '{default: '0};
@@ -85,19 +93,50 @@ module kemcore_keccak_squeeze
     end
   end
 
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    logic last;
+    lane_t lane;
+  } beat_t;
+
+  beat_t picked;
+  beat_t out;
+
+  assign picked.tag  = picked_tag_q;
+  assign picked.last = picked_last_q;
+  assign picked.lane = thirds_q[0] | thirds_q[1] | thirds_q[2];
+
   kemcore_skid #(
-      .Bits(TagBits + 1 + 64)
+      .Bits($bits(beat_t))
   ) u_out (
       .clk_i,
       .rst_i,
       .in_valid_i(picked_q),
       .in_ready_o(advance),
-      .in_data_i ({picked_tag_q, picked_last_q, thirds_q[0] | thirds_q[1] | thirds_q[2]}),
+      .in_data_i (picked),
       .out_valid_o,
       .out_ready_i,
-      .out_data_o({out_tag_o, out_last_o, out_lane_o})
+      .out_data_o(out)
   );
 
+  assign out_tag_o = out.tag;
+  assign out_last_o = out.last;
+  assign out_lane_o = out.lane;
+
   assign idle_o = free_o && !picked_q && !out_valid_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  ClaimOnlyWhileFree :
+  assert property (@(posedge clk_i) disable iff (rst_i) claim_i |=> $past(free_o));
+
+  ClaimFitsTheBlock :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   claim_i |=> int'(left_q) inside {[1 : MaxRate]});
+
+  PicksOneLane :
+  assert property (@(posedge clk_i) disable iff (rst_i) sending_q |=> $past($onehot(pick_q)));
+  // verilog_format: on
+`endif
 
 endmodule

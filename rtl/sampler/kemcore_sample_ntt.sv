@@ -26,12 +26,15 @@ module kemcore_sample_ntt
   localparam int PlaceBits = $clog2(Width);
   localparam int WordBits = $clog2(N / Width);
 
-  typedef logic [PlaceBits-1:0] place_t;
+  typedef logic [PlaceBits-1:0] place_t;  // of a coefficient in its word
 
-  logic advance;
+  logic advance;  // all stages move together
 
   coeff_t [Width-1:0] candidates;
-  logic candidates_valid, in_last_lane, ends_lane, unpack_idle;
+  logic candidates_valid;
+  logic in_last_lane;  // the candidates end in their stream's last lane
+  logic ends_lane;  // and at its end
+  logic unpack_idle;
 
   kemcore_unpack #(
       .StepBits(4 * Width),
@@ -55,15 +58,18 @@ module kemcore_sample_ntt
   // Stage 1 tests the candidates.
   coeff_t [Width-1:0] tested_q;
   logic [Width-1:0] accepted_q;
-  logic tested_last_q;
+  logic tested_last_q;  // these candidates end their stream
 
   // Stage 2 gives each accepted one the next place in the word, wrapping into the word after.
   coeff_t [Width-1:0] placed_q;
-  logic [Width-1:0][Width-1:0] takes_d, takes_q;  // [place][candidate]
-  logic [Width-1:0] filled_d, filled_q;  // places that earlier cycles have filled
+  logic [Width-1:0][Width-1:0] takes_d;
+  logic [Width-1:0][Width-1:0] takes_q;  // [place][candidate]
+  logic [Width-1:0] filled_d;
+  logic [Width-1:0] filled_q;  // places that earlier cycles have filled
   logic [PlaceBits:0] fill_d;
-  place_t fill_q;
-  logic completes_q, placed_last_q;
+  place_t fill_q;  // the next free place
+  logic completes_q;  // these candidates fill the word's last place
+  logic placed_last_q;
 
   always_comb begin
     takes_d = '0;
@@ -78,7 +84,9 @@ module kemcore_sample_ntt
   end
 
   // Stage 3 moves them there, and completes the word with those that were waiting.
-  coeff_t [Width-1:0] arriving, waiting_q, word;
+  coeff_t [Width-1:0] arriving;
+  coeff_t [Width-1:0] waiting_q;  // the start of a word that is not yet complete
+  coeff_t [Width-1:0] word;
   logic [WordBits:0] words_q;  // the top bit is set once the polynomial is complete
   logic emit;
 
@@ -138,5 +146,13 @@ module kemcore_sample_ntt
 
   assign idle_o = unpack_idle && accepted_q == '0 && fill_q == '0 && !completes_q &&
       words_q == '0 && !out_valid_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  StreamFillsItsPolynomial :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   placed_last_q |=> $past(int'(words_q) + int'(emit) == N / Width));
+  // verilog_format: on
+`endif
 
 endmodule

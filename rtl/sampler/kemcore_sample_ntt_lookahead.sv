@@ -17,16 +17,23 @@ module kemcore_sample_ntt_lookahead
 );
 
   localparam int Candidates = MaxRate * 64 / 12;
+  // Counted side by side. More groups shorten the first addition, and lengthen the second.
   localparam int Groups = 7;
   localparam int GroupSize = Candidates / Groups;
 
   logic [Candidates-1:0][2:0][3:0] nibbles;
-  logic [Groups-1:0][GroupSize-1:0] passes_q;
-  logic [4:0] group_q[Groups];
-  logic [6:0] block_d, block_q;
-  logic [8:0] total_q;  // reaches 256 when there are enough
-  logic [3:0] step_q;
-  logic far_q;
+  logic [Groups-1:0][GroupSize-1:0] passes_q;  // a bit for each candidate
+  logic [4:0] group_q[Groups];  // how many pass in each group
+  logic [6:0] block_d;
+  logic [6:0] block_q;  // in the block
+  logic [8:0] total_q;  // in the stream so far; reaches 256 when there are enough
+  logic [3:0] step_q;  // bit n: peek_i came n + 1 cycles ago
+  logic far_q;  // this block cannot be enough
+
+  // 3328 is 0xd00. Written in gates, since a comparison would take a carry chain.
+  function automatic logic below_3328(logic [3:0] top_nibble);
+    return !(&top_nibble[3:2] && |top_nibble[1:0]);
+  endfunction
 
   assign nibbles = block_i;
 
@@ -40,7 +47,7 @@ module kemcore_sample_ntt_lookahead
     passes_q <= '0;
     if (peek_i) begin
       for (int i = 0; i < Candidates; i++) begin
-        passes_q[i/GroupSize][i%GroupSize] <= !(&nibbles[i][2][3:2] && |nibbles[i][2][1:0]);
+        passes_q[i/GroupSize][i%GroupSize] <= below_3328(nibbles[i][2]);
       end
     end
     for (int g = 0; g < Groups; g++) group_q[g] <= 5'($countones(passes_q[g]));
@@ -55,5 +62,15 @@ module kemcore_sample_ntt_lookahead
 
   assign enough_o = total_q[8];
   assign more_o   = far_q ? step_q[0] : step_q[3] && !enough_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  OneBlockAtATime :
+  assert property (@(posedge clk_i) disable iff (rst_i) peek_i |=> step_q[3:1] == '0);
+
+  EarlyAnswerWasRight :
+  assert property (@(posedge clk_i) disable iff (rst_i) far_q && step_q[2] |=> !enough_o);
+  // verilog_format: on
+`endif
 
 endmodule
