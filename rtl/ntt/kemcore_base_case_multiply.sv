@@ -16,12 +16,31 @@ module kemcore_base_case_multiply
 );
 
   // The digit that ends each name is the cycle in which it holds its value.
-  coeff_t [1:0] a1_q, b1_q;
-  logic [12:0] a_sum1_q, b_sum1_q;
-  logic [23:0] low2_q, high2_q, high3_q, low5, low6_q, twisted6_q;
-  logic [24:0] both2_q, cross3_q, cross4_q, cross5_q, cross6_q;  // modulo 2^25, which the end fits
-  coeff_t high4, high5_q;
-  logic [24:0] wide7_q[2];
+  coeff_t [1:0] a1_q;
+  coeff_t [1:0] b1_q;
+  logic [12:0] a_sum1_q;
+  logic [12:0] b_sum1_q;
+
+  // a0 b0
+  logic [23:0] low2_q;
+  logic [23:0] low5;
+  logic [23:0] low6_q;
+
+  // a1 b1, which is reduced and then multiplied by gamma
+  logic [23:0] high2_q;
+  logic [23:0] high3_q;
+  coeff_t high4;
+  coeff_t high5_q;
+  logic [23:0] twisted6_q;
+
+  // (a0 + a1)(b0 + b1), which becomes a0 b1 + a1 b0. Modulo 2^25, which the end fits.
+  logic [24:0] both2_q;
+  logic [24:0] cross3_q;
+  logic [24:0] cross4_q;
+  logic [24:0] cross5_q;
+  logic [24:0] cross6_q;
+
+  logic [24:0] wide7_q[2];  // c, not yet reduced
 
   always_ff @(posedge clk_i) begin
     a1_q <= a_i;

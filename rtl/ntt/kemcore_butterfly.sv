@@ -19,11 +19,19 @@ module kemcore_butterfly
     output coeff_t b_o
 );
 
-  coeff_t x_q, y_q, sum, difference;
-  coeff_t factor_q, product;
+  // The adder and subtractor come after the multiplier going forward, and before it in the inverse.
+  coeff_t x_q;
+  coeff_t y_q;
+  coeff_t sum;
+  coeff_t difference;
+
+  // The multiplier
+  coeff_t factor_q;
   logic [23:0] wide_product_q;
+  coeff_t product;
+
   coeff_t bypass_q[4];  // the value that is not multiplied, kept in step with the one that is
-  coeff_t scaled;
+  coeff_t scaled;  // the inverse's a + b, as it leaves
 
   assign sum = add_mod(x_q, y_q);
   assign difference = sub_mod(x_q, y_q);
@@ -47,12 +55,18 @@ module kemcore_butterfly
 
   if (ScaleSum) begin : g_scale
     // 1/128 = -26 mod Q, so (128 high + low) / 128 = high - 26 low, which lies in -3302..26.
-    logic [8:0] low3_q;
-    logic [12:0] partial_q, signed_q;
+    logic [ 4:0] high;
+    logic [ 6:0] low;
+    logic [ 8:0] low3_q;  // 3 low
+    logic [12:0] partial_q;  // high - 2 low
+    logic [12:0] signed_q;  // high - 26 low
+
+    assign high = bypass_q[0][11:7];
+    assign low  = bypass_q[0][6:0];
 
     always_ff @(posedge clk_i) begin
-      low3_q <= 9'(bypass_q[0][6:0]) + 9'({bypass_q[0][6:0], 1'b0});
-      partial_q <= 13'(bypass_q[0][11:7]) - 13'({bypass_q[0][6:0], 1'b0});
+      low3_q <= 9'(low) + 9'({low, 1'b0});
+      partial_q <= 13'(high) - 13'({low, 1'b0});
       signed_q <= partial_q - 13'({low3_q, 3'b0});
       scaled <= add_q_if_negative(signed_q);
     end

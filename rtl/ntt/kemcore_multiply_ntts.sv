@@ -8,7 +8,7 @@ module kemcore_multiply_ntts
 #(
     parameter int Width   = 4,
     parameter int TagBits = 1,
-    parameter int Slack   = 0   // cycles that a push may come after the room_o that allowed it
+    parameter int Slack   = 0   // cycles from a room_o to the push that it allows
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -30,9 +30,22 @@ module kemcore_multiply_ntts
 
   localparam int Words = N / Width;
   localparam int Latency = 9;  // of kemcore_base_case_multiply
+  // That wants gamma and the addend 5 cycles after a push, and each takes 2 from its index.
+  localparam int IndexDelay = 3;
 
   typedef logic [$clog2(Words)-1:0] index_t;
 
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    logic last;
+  } label_t;
+
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    coeff_t [Width-1:0] word;
+  } beat_t;
+
+  // The gamma of this pair of coefficients, in each word of a polynomial.
   function automatic coeff_t [Words-1:0] gamma_table(int pair);
     coeff_t [Words-1:0] gammas;
     for (int word = 0; word < Words; word++) begin
@@ -41,30 +54,49 @@ module kemcore_multiply_ntts
     return gammas;
   endfunction
 
-  logic [  Latency:1] valid_q;  // bit n: a word was pushed n cycles ago
-  logic [TagBits-1:0] tag;
-  logic last, write_q, sweeping_q, open_q, fifo_room, fifo_idle;
-  index_t read_index_q, gamma_index_q, write_index_q;
-  coeff_t [Width-1:0] stored, addend_q, sum, kept_q;
+  logic [Latency:1] valid_q;  // bit n: a word was pushed n cycles ago
+  label_t in_label;
+  label_t label;  // of `sum`
+  coeff_t [Width-1:0] sum;
+  logic sum_valid;
+
+  // The sum so far goes round through a RAM.
+  index_t read_index_q;
+  index_t gamma_index_q;
+  index_t write_index_q;
+  coeff_t [Width-1:0] stored;
+  coeff_t [Width-1:0] addend_q;
+  coeff_t [Width-1:0] kept_q;  // what to write back: zero, unless the sum goes on
+  logic write_q;
+  logic sweeping_q;  // after reset, until the RAM is zero
+  logic open_q;  // the RAM holds a sum that has not left
+
+  beat_t finished;
+  beat_t out;
+  logic fifo_room;
+  logic fifo_idle;
+
+  assign in_label  = '{tag: in_tag_i, last: in_last_i};
+  assign sum_valid = valid_q[Latency];
 
   kemcore_delay #(
-      .Bits  (TagBits + 1),
+      .Bits  ($bits(label_t)),
       .Cycles(Latency)
   ) u_sideband (
       .clk_i,
-      .data_i({in_tag_i, in_last_i}),
-      .data_o({tag, last})
+      .data_i(in_label),
+      .data_o(label)
   );
 
   always_ff @(posedge clk_i) begin
     valid_q <= {valid_q[Latency-1:1], push_i};
-    if (valid_q[3]) read_index_q <= read_index_q + 1'b1;
+    if (valid_q[IndexDelay]) read_index_q <= read_index_q + 1'b1;
     gamma_index_q <= read_index_q;
     addend_q <= stored;
 
-    kept_q <= valid_q[Latency] && !last && !rst_i ? sum : '0;
-    write_q <= valid_q[Latency];
-    if (valid_q[Latency]) open_q <= !last;
+    kept_q <= sum_valid && !label.last && !rst_i ? sum : '0;
+    write_q <= sum_valid;
+    if (sum_valid) open_q <= !label.last;
     if (write_q || sweeping_q) write_index_q <= write_index_q + 1'b1;
     if (write_index_q == '1) sweeping_q <= 1'b0;
 
@@ -107,23 +139,39 @@ module kemcore_multiply_ntts
     );
   end
 
+  assign finished = '{tag: label.tag, word: sum};
+
   kemcore_fifo #(
-      .Bits (TagBits + 12 * Width),
+      .Bits ($bits(beat_t)),
       .Depth(2 * Words),
       .Slack(Slack + Latency)
   ) u_out (
       .clk_i,
       .rst_i,
       .room_o(fifo_room),
-      .push_i(valid_q[Latency] && last),
-      .in_data_i({tag, sum}),
+      .push_i(sum_valid && label.last),
+      .in_data_i(finished),
       .out_valid_o,
       .out_ready_i,
-      .out_data_o({out_tag_o, out_word_o}),
+      .out_data_o(out),
       .idle_o(fifo_idle)
   );
 
+  assign out_tag_o = out.tag;
+  assign out_word_o = out.word;
+
   assign room_o = fifo_room && !sweeping_q;
   assign idle_o = fifo_idle && valid_q == '0 && !open_q;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  NoPushWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) push_i |=> $past(room_o, Slack + 1));
+
+  LastHoldsWithinAPolynomial :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   sum_valid && label.last == open_q |=> write_index_q == '0);
+  // verilog_format: on
+`endif
 
 endmodule

@@ -33,58 +33,85 @@ module kemcore_ntt
 
   localparam int Words = N / Width;
   localparam int WordBits = $clog2(Words);
-  localparam
-      int TurnPause = Words + 10;  // with the three registers behind it, what the pipeline asks
-  localparam int Capacity = 4;  // polynomials; fewer would not cover the latency
+  // Idle cycles before a change of direction. With the three registers behind it, this is the least
+  // that kemcore_ntt_pipeline allows.
+  localparam int TurnPause = Words + 10;
+  // Polynomials between entry and exit. More cost RAM, and fewer would not cover the latency.
+  localparam int Capacity = 4;
 
   typedef coeff_t [1:0][Width/2-1:0] halves_t;
   typedef logic [$clog2(Capacity):0] polys_t;
 
-  // Each of these counts polynomials, above the words of the one in progress.
-  logic [$bits(polys_t)+WordBits-1:0] entered_q, left_q;
-  polys_t polys_entered, polys_left;
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    logic inverse;
+    halves_t word;
+  } in_beat_t;
+
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    halves_t word;
+  } out_beat_t;
+
+  // Each of these two counts words, so its upper bits count polynomials.
+  logic [$bits(polys_t)+WordBits-1:0] entered_q;
+  logic [$bits(polys_t)+WordBits-1:0] left_q;
+  polys_t polys_entered;
+  polys_t polys_left;
+  polys_t polys_inside;
 
   assign polys_entered = entered_q[WordBits+:$bits(polys_t)];
-
   assign polys_left = left_q[WordBits+:$bits(polys_t)];
+  assign polys_inside = polys_entered - polys_left;
 
   // Entry
 
-  halves_t word;
-  logic [TagBits-1:0] tag, tags_q[Capacity];
-  logic valid, wants_inverse, inverse_q, allowed, enter, sweeping;
+  in_beat_t in;
+  in_beat_t offered;  // zero while not valid
+  logic valid;
+  logic allowed;
+  logic enter;
+  logic [TagBits-1:0] tags_q[Capacity];  // of the polynomials inside
+  logic inverse_q;  // the pipeline's direction
+  logic sweeping;  // the pipeline is still clearing itself after reset
   logic underway_q;  // between the first word of a polynomial and its last
-  logic room_q, may_turn_q, feed_valid_q;
-  logic [WordBits:0] pause_q;
+  logic room_q;  // for the result of one more polynomial
+  logic [WordBits:0] pause_q;  // cycles since the pipeline was last fed
+  logic pause_over;
+  logic may_turn_q;
+  logic feed_valid_q;  // a word goes into the pipeline
+
+  assign in = '{tag: in_tag_i, inverse: in_inverse_i, word: in_word_i};
 
   kemcore_skid #(
-      .Bits(TagBits + 1 + 12 * Width)
+      .Bits($bits(in_beat_t))
   ) u_in (
       .clk_i,
       .rst_i,
       .in_valid_i,
       .in_ready_o,
-      .in_data_i  ({in_tag_i, in_inverse_i, in_word_i}),
+      .in_data_i  (in),
       .out_valid_o(valid),
       .out_ready_i(allowed),
-      .out_data_o ({tag, wants_inverse, word})
+      .out_data_o (offered)
   );
 
-  assign allowed = underway_q || (room_q && wants_inverse == inverse_q);
-  assign enter   = valid && allowed;
+  assign allowed = underway_q || (room_q && offered.inverse == inverse_q);
+  assign enter = valid && allowed;
+  assign pause_over = pause_q == $bits(pause_q)'(TurnPause);
 
   always_ff @(posedge clk_i) begin
     if (enter) begin
       entered_q  <= entered_q + 1'b1;
       underway_q <= entered_q[WordBits-1:0] != '1;
     end
-    if (underway_q && valid) tags_q[polys_entered[$clog2(Capacity)-1:0]] <= tag;
+    if (underway_q && valid) tags_q[polys_entered[$clog2(Capacity)-1:0]] <= offered.tag;
     // Counting the polynomial underway makes room_q right for the one that follows it.
-    room_q <= !sweeping &&
-        polys_t'(polys_entered - polys_left) + polys_t'(underway_q) < polys_t'(Capacity);
+    room_q <= !sweeping && polys_inside + polys_t'(underway_q) < polys_t'(Capacity);
     pause_q <= underway_q || feed_valid_q || may_turn_q ? '0 : pause_q + 1'b1;
-    may_turn_q <= (may_turn_q || pause_q == $bits(pause_q)'(TurnPause)) && !enter && !underway_q;
-    if (may_turn_q) inverse_q <= wants_inverse;  // forward when idle, so no request times the next
+    may_turn_q <= (may_turn_q || pause_over) && !enter && !underway_q;
+    // This turns forward when idle, so no request changes the timing of the next.
+    if (may_turn_q) inverse_q <= offered.inverse;
     if (rst_i) begin
       entered_q <= '0;
       underway_q <= 1'b0;
@@ -96,9 +123,16 @@ module kemcore_ntt
 
   // Forward, the low half of a polynomial waits for the high half, to go in side by side with it.
 
-  halves_t waiting[2], feed_q, result;
-  logic [1:0] waiting_valid, waiting_idle, unused_waiting_room;
-  logic odd_q, result_valid, result_inverse;
+  halves_t waiting[2];
+  logic [1:0] waiting_valid;
+  logic [1:0] waiting_idle;
+  logic [1:0] unused_waiting_room;
+  logic odd_q;  // which half of the two waiting words goes in next
+  logic feed;
+  halves_t feed_q;
+  halves_t result;
+  logic result_valid;
+  logic result_inverse;
 
   for (genvar h = 0; h < 2; h++) begin : g_split
     kemcore_fifo #(
@@ -109,7 +143,7 @@ module kemcore_ntt
         .rst_i,
         .room_o(unused_waiting_room[h]),
         .push_i(enter && !inverse_q && entered_q[WordBits-1] == h),
-        .in_data_i(word),
+        .in_data_i(offered.word),
         .out_valid_o(waiting_valid[h]),
         .out_ready_i(odd_q),
         .out_data_o(waiting[h]),
@@ -117,11 +151,13 @@ module kemcore_ntt
     );
   end
 
+  assign feed = inverse_q ? enter : &waiting_valid;
+
   always_ff @(posedge clk_i) begin
     odd_q <= !odd_q && &waiting_valid;
-    feed_valid_q <= inverse_q ? enter : &waiting_valid;
-    if (inverse_q ? enter : &waiting_valid) begin
-      feed_q <= inverse_q ? word : {waiting[1][odd_q], waiting[0][odd_q]};
+    feed_valid_q <= feed;
+    if (feed) begin
+      feed_q <= inverse_q ? offered.word : {waiting[1][odd_q], waiting[0][odd_q]};
     end else begin
       feed_q <= '0;
     end
@@ -147,14 +183,24 @@ module kemcore_ntt
 
   // Results wait in a FIFO for each half. Two split words of the inverse give a word to each.
 
-  halves_t previous_q, finished[2];
-  logic [1:0] finished_valid, finished_idle, unused_finished_room;
-  logic [WordBits-1:0] computed_q;
-  logic high, may_leave;
+  halves_t previous_q;  // the first of those two
+  halves_t finished[2];
+  logic [1:0] finished_valid;
+  logic [1:0] finished_idle;
+  logic [1:0] unused_finished_room;
+  logic [WordBits-1:0] computed_q;  // words of this polynomial that the pipeline has given
+  logic high;  // the half that is leaving
+  logic may_leave;
+  out_beat_t leaving;
+  out_beat_t out;
 
   assign high = left_q[WordBits-1];
 
   for (genvar h = 0; h < 2; h++) begin : g_join
+    logic gets_a_word;
+
+    assign gets_a_word = result_inverse ? computed_q[0] : computed_q[WordBits-1] == h;
+
     kemcore_fifo #(
         .Bits (12 * Width),
         .Depth(Capacity * Words / 2)
@@ -162,7 +208,7 @@ module kemcore_ntt
         .clk_i,
         .rst_i,
         .room_o(unused_finished_room[h]),
-        .push_i(result_valid && (result_inverse ? computed_q[0] : computed_q[WordBits-1] == h)),
+        .push_i(result_valid && gets_a_word),
         .in_data_i(result_inverse ? {result[h], previous_q[h]} : result),
         .out_valid_o(finished_valid[h]),
         .out_ready_i(may_leave && high == h),
@@ -181,20 +227,45 @@ module kemcore_ntt
     end
   end
 
+  assign leaving = '{tag: tags_q[polys_left[$clog2(Capacity)-1:0]], word: finished[high]};
+
   kemcore_skid #(
-      .Bits(TagBits + 12 * Width)
+      .Bits($bits(out_beat_t))
   ) u_out (
       .clk_i,
       .rst_i,
       .in_valid_i(finished_valid[high]),
       .in_ready_o(may_leave),
-      .in_data_i ({tags_q[polys_left[$clog2(Capacity)-1:0]], finished[high]}),
+      .in_data_i (leaving),
       .out_valid_o,
       .out_ready_i,
-      .out_data_o({out_tag_o, out_word_o})
+      .out_data_o(out)
   );
+
+  assign out_tag_o = out.tag;
+  assign out_word_o = out.word;
 
   assign idle_o = !valid && !out_valid_o && may_turn_q && polys_entered == polys_left &&
       &waiting_idle && &finished_idle;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  HeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && !in_ready_o |=> in_valid_i && $stable(in));
+
+  DirectionHoldsWithinAPolynomial :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   valid && underway_q |=> $past(offered.inverse == inverse_q));
+
+  // This is why the FIFOs' own room_o can be ignored.
+  NeverAboveCapacity :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> polys_inside <= polys_t'(Capacity));
+
+  HalvesHaveGoneBeforeATurn :
+  assert property (@(posedge clk_i) disable iff (rst_i) may_turn_q |=> waiting_valid == '0);
+  // verilog_format: on
+`endif
 
 endmodule

@@ -21,7 +21,8 @@ module kemcore_ntt_layer
 
   localparam int Half = Width / 2;
   localparam int WordBits = $clog2(N / Width);
-  localparam bit IsLast = Index == 6;
+  localparam int Latency = 6;  // of kemcore_butterfly
+  localparam bit IsLast = Index == 6;  // which also divides the inverse by 128
   localparam int InverseOf128 = 3303;
 
   // The factor for each 64th of a polynomial, indexed by {inverse, part}. The inverse's is negated,
@@ -38,13 +39,16 @@ module kemcore_ntt_layer
 
   localparam coeff_t [127:0] Zeta = zeta_table();
 
-  logic [5:0] valid_q;
-  logic [WordBits-1:0] word_q;
+  logic [Latency-1:0] valid_q;  // bit n: a word came n + 1 cycles ago
+  logic [WordBits-1:0] word_q;  // the place in its polynomial of the word whose zeta is next
+  logic zeta_wanted;  // the inverse multiplies a cycle later
   coeff_t zeta_q;
 
+  assign zeta_wanted = inverse_i ? valid_q[0] : in_valid_i;
+
   always_ff @(posedge clk_i) begin
-    valid_q <= {valid_q[4:0], in_valid_i};
-    if (inverse_i ? valid_q[0] : in_valid_i) word_q <= word_q + 1'b1;
+    valid_q <= {valid_q[Latency-2:0], in_valid_i};
+    if (zeta_wanted) word_q <= word_q + 1'b1;
     zeta_q <= Zeta[{inverse_i, word_q[WordBits-1-:6]}];
     if (rst_i) begin
       valid_q <= '0;
@@ -52,7 +56,7 @@ module kemcore_ntt_layer
     end
   end
 
-  assign out_valid_o = valid_q[5];
+  assign out_valid_o = valid_q[Latency-1];
 
   for (genvar i = 0; i < Half; i++) begin : g_butterfly
     kemcore_butterfly #(
@@ -67,5 +71,13 @@ module kemcore_ntt_layer
         .b_o(out_word_o[Half+i])
     );
   end
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  TurnsOnlyWhenEmpty :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> $stable(inverse_i) || (valid_q[Latency-2:0] == '0 && word_q == '0));
+  // verilog_format: on
+`endif
 
 endmodule

@@ -25,9 +25,10 @@ module kemcore_ntt_pipeline
 );
 
   localparam int Words = N / Width;
-  localparam int LayerCycles = 6;
+  localparam int LayerCycles = 6;  // the latency of kemcore_ntt_layer
 
-  // Long enough to flush the first layer, and then to pass over the deepest commutator.
+  // Counts N / Width cycles after reset: long enough to flush the first layer, and then to pass
+  // over the deepest commutator.
   logic [$clog2(Words):0] sweep_q;
 
   assign sweeping_o = !sweep_q[$clog2(Words)];
@@ -44,8 +45,10 @@ module kemcore_ntt_pipeline
   assign out_inverse_o = inverse_q[8*LayerCycles];
 
   // Commutator i stands before layer i, and the eighth after the last layer.
-  logic layer_valid[8], regrouped_valid[8];
-  coeff_t [Width-1:0] layer_word[8], regrouped_word[8];
+  logic layer_valid[8];
+  logic regrouped_valid[8];
+  coeff_t [Width-1:0] layer_word[8];
+  coeff_t [Width-1:0] regrouped_word[8];
 
   assign layer_valid[0] = in_valid_i;
   assign layer_word[0] = in_word_i;
@@ -56,8 +59,6 @@ module kemcore_ntt_pipeline
     // The outer two exist only where a word is too narrow for both pairs of the innermost layer.
     localparam int ForwardSpan = i == 0 ? 0 : Words >> i;
     localparam int InverseSpan = i == 7 ? 0 : Words >> (7 - i);
-
-
 
     if (ForwardSpan + InverseSpan > 0) begin : g_commutator
       kemcore_ntt_commutator #(
@@ -75,7 +76,6 @@ module kemcore_ntt_pipeline
           .sweep_i(sweeping_o)
       );
     end else begin : g_direct
-
       assign regrouped_valid[i] = layer_valid[i];
       assign regrouped_word[i]  = layer_word[i];
     end
@@ -95,5 +95,12 @@ module kemcore_ntt_pipeline
       );
     end
   end
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  NoWordWhileSweeping :
+  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> !(in_valid_i && sweeping_o));
+  // verilog_format: on
+`endif
 
 endmodule

@@ -33,7 +33,8 @@ module kemcore_reduce
   localparam table_t At20 = weights(20, 0);
   localparam table_t At11LessQ = weights(11, -Q);
 
-  logic [12:0] low_q, high_q;
+  logic [12:0] low_q;  // congruent to bits 15:0 of x
+  logic [12:0] high_q;  // and to the rest
   logic [13:0] sum;  // below 4096 + 3Q
   logic [12:0] folded_q;  // two's complement, -Q..2047
 
