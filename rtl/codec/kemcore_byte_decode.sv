@@ -27,16 +27,26 @@ module kemcore_byte_decode
     output logic idle_o
 );
 
-  logic [12*Width-1:0] bits;
-  logic [Width-1:0][11:0] values_by_d[AllDCount], values;
-  logic [TagBits-1:0] tag;
-  d_t d;
-  logic valid, unpack_idle, unused_ends_lane;
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    d_t d;
+  } label_t;
+
+  logic [12*Width-1:0] bits;  // d for each value, at the top
+  logic [Width-1:0][11:0] values_by_d[AllDCount];  // what they would mean for each d
+  logic [Width-1:0][11:0] values;
+  label_t in_label;
+  label_t label;
+  logic valid;
+  logic unpack_idle;
+  logic unused_ends_lane;
+
+  assign in_label = '{tag: in_tag_i, d: in_d_i};
 
   kemcore_unpack #(
       .StepBits(Width),
       .MaxSteps(12),
-      .TagBits (TagBits + $bits(d_t))
+      .TagBits ($bits(label_t))
   ) u_unpack (
       .clk_i,
       .rst_i,
@@ -45,10 +55,10 @@ module kemcore_byte_decode
       .in_ready_o,
       .in_lane_i,
       .in_steps_i(in_d_i),
-      .in_tag_i({in_tag_i, in_d_i}),
+      .in_tag_i(in_label),
       .out_valid_o(valid),
       .out_bits_o(bits),
-      .out_tag_o({tag, d}),
+      .out_tag_o(label),
       .out_ends_lane_o(unused_ends_lane),
       .idle_o(unpack_idle)
   );
@@ -63,19 +73,29 @@ module kemcore_byte_decode
 
   always_comb begin
     values = '0;
-    for (int n = 0; n < AllDCount; n++) values |= values_by_d[n] & {12 * Width{d == d_t'(AllD[n])}};
+    for (int n = 0; n < AllDCount; n++) begin
+      values |= values_by_d[n] & {12 * Width{label.d == d_t'(AllD[n])}};
+    end
   end
 
   always_ff @(posedge clk_i) begin
     if (advance_i) begin
       out_valid_o <= valid;
       out_values_o <= values;
-      out_d_o <= d;
-      out_tag_o <= tag;
+      out_d_o <= label.d;
+      out_tag_o <= label.tag;
     end
     if (rst_i) out_valid_o <= 1'b0;
   end
 
   assign idle_o = unpack_idle && !out_valid_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  KnownD :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i |=> $past(is_one_of_all_d(in_d_i)));
+  // verilog_format: on
+`endif
 
 endmodule

@@ -21,11 +21,18 @@ module kemcore_byte_encode
   // Words start at multiples of `Width` bits, so places in a lane are counted in those.
   localparam int PlaceBits = $clog2(64 / Width);
 
-  logic [WordBits-1:0] packed_by_d[AllDCount], packed_d, packed_q;
-  logic [PlaceBits-1:0] next_place_q, place_q;
-  logic spills_q;
-  logic [64+WordBits-1:0] placed_q;
-  lane_t partial_q;
+  // Stage 1 closes the gaps between a word's values, and finds its place in the lane.
+  logic [WordBits-1:0] packed_by_d[AllDCount];
+  logic [WordBits-1:0] packed_d;
+  logic [WordBits-1:0] packed_q;  // zero while there is no word
+  logic [PlaceBits-1:0] place_q;  // where that word starts
+  logic [PlaceBits-1:0] next_place_q;  // where the next one will
+  logic [PlaceBits:0] word_end;  // of the word at the input
+  logic spills_q;  // the word completes its lane
+
+  // Stage 2 shifts it there.
+  logic [64+WordBits-1:0] placed_q;  // the bits above 63 belong to the next lane
+  lane_t partial_q;  // what earlier words have put into this lane
 
   for (genvar n = 0; n < AllDCount; n++) begin : g_d
     localparam int D = AllD[n];
@@ -43,13 +50,17 @@ module kemcore_byte_encode
     end
   end
 
+  assign word_end   = {1'b0, next_place_q} + (PlaceBits + 1)'(in_d_i);
   assign out_lane_o = partial_q | placed_q[63:0];
 
   always_ff @(posedge clk_i) begin
     packed_q <= in_valid_i && !rst_i ? packed_d : '0;
     place_q  <= next_place_q;
     spills_q <= 1'b0;
-    if (in_valid_i) {spills_q, next_place_q} <= {1'b0, next_place_q} + (PlaceBits + 1)'(in_d_i);
+    if (in_valid_i) begin
+      spills_q <= word_end[PlaceBits];
+      next_place_q <= word_end[PlaceBits-1:0];
+    end
 
     placed_q <= {64'b0, packed_q} << (place_q * Width);
     out_valid_o <= spills_q;
@@ -64,5 +75,17 @@ module kemcore_byte_encode
       partial_q <= '0;
     end
   end
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  KnownD :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i |=> $past(is_one_of_all_d(in_d_i)));
+
+  DChangesOnlyBetweenLanes :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i |=> !in_valid_i || $stable(in_d_i) || next_place_q == '0);
+  // verilog_format: on
+`endif
 
 endmodule

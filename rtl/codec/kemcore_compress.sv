@@ -13,7 +13,10 @@ module kemcore_compress
 
   // 2^29 / Q rounded up. Rounding with 128 less than a half makes up for its excess at every x.
   localparam logic [17:0] Reciprocal = 161271;
-  localparam logic [17:0] Identity = 1 << 17;
+  localparam logic [17:0] Identity = 1 << 17;  // the scale that leaves x as it is
+
+  // That of d = 11. It stays below the last bit of d = 12, which so needs no term of its own.
+  localparam logic [21:0] LeastRounding = (1 << 10) - 1;
 
   // That rounding term, without its seven low zeros.
   function automatic logic [21:0] rounding(d_t d);
@@ -22,7 +25,8 @@ module kemcore_compress
       4: return (1 << 17) - 1;
       5: return (1 << 16) - 1;
       10: return (1 << 11) - 1;
-      default: return (1 << 10) - 1;
+      11, 12: return LeastRounding;
+      default: return LeastRounding;  // no such d
     endcase
   endfunction
 
@@ -30,7 +34,8 @@ module kemcore_compress
   d_t d_q;
   logic [17:0] scale_q;
   logic [28:0] product_q;
-  logic [21:0] rounding_q, rounded;
+  logic [21:0] rounding_q;
+  logic [21:0] rounded;
 
   assign rounded = product_q[28:7] + rounding_q;
 

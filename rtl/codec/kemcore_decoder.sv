@@ -27,13 +27,28 @@ module kemcore_decoder
     output logic idle_o
 );
 
+  typedef struct packed {
+    logic [TagBits-1:0] tag;
+    logic reduced;
+    coeff_t [Width-1:0] word;
+  } beat_t;
+
+  logic advance;  // all stages move together
+
+  // From ByteDecode
   logic [Width-1:0][11:0] values;
+  d_t d;
+  logic [TagBits-1:0] tag;
+  logic valid;
+  logic decode_idle;
+
+  // Beside the two stages of Decompress, and from it
+  logic [TagBits-1:0] tag_q[2];
+  logic [1:0] valid_q;
   coeff_t [Width-1:0] word;
   logic [Width-1:0] reduced;
-  d_t d;
-  logic [TagBits-1:0] tag, tag_q[2];
-  logic [1:0] valid_q;
-  logic advance, valid, decode_idle;
+  beat_t decoded;
+  beat_t out;
 
   kemcore_byte_decode #(
       .Width  (Width),
@@ -73,19 +88,33 @@ module kemcore_decoder
     if (rst_i) valid_q <= '0;
   end
 
+  assign decoded = '{tag: tag_q[1], reduced: |reduced, word: word};
+
   kemcore_skid #(
-      .Bits(TagBits + 1 + 12 * Width)
+      .Bits($bits(beat_t))
   ) u_out (
       .clk_i,
       .rst_i,
       .in_valid_i(valid_q[1]),
       .in_ready_o(advance),
-      .in_data_i ({tag_q[1], |reduced, word}),
+      .in_data_i (decoded),
       .out_valid_o,
       .out_ready_i,
-      .out_data_o({out_tag_o, out_reduced_o, out_word_o})
+      .out_data_o(out)
   );
 
+  assign out_tag_o = out.tag;
+  assign out_reduced_o = out.reduced;
+  assign out_word_o = out.word;
+
   assign idle_o = decode_idle && valid_q == '0 && !out_valid_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  LabelHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && !in_ready_o |=> $stable(in_d_i) && $stable(in_tag_i));
+  // verilog_format: on
+`endif
 
 endmodule

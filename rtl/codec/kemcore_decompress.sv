@@ -16,9 +16,9 @@ module kemcore_decompress
 );
 
   // Q = 256 * (12 + 1) + 1
-  logic [13:0] triple_q;
-  logic [12:0] rest_q;
-  logic [15:0] sum;
+  logic [13:0] triple_q;  // 3y
+  logic [12:0] rest_q;  // y + y / 256 + 8
+  logic [15:0] sum;  // (Q y + 2048) / 256
   logic [11:0] y_q;
   logic d12_q;
 
@@ -29,7 +29,7 @@ module kemcore_decompress
       y_q <= y_i;
       d12_q <= d12_i;
       triple_q <= 14'(y_i) + 14'({y_i, 1'b0});
-      rest_q <= 13'(y_i) + 13'({y_i[11], !y_i[11], y_i[10:8]});  // y + y / 256 + 8
+      rest_q <= 13'(y_i) + 13'({y_i[11], !y_i[11], y_i[10:8]});  // the second is y / 256 + 8
       x_o <= d12_q ? subtract_q_if_large(13'(y_q)) : sum[15:4];
       reduced_o <= d12_q && y_q >= 12'(Q);
     end

@@ -7,7 +7,7 @@ module kemcore_encoder
 #(
     parameter int Width = 4,
     parameter int Depth = 512,  // lanes
-    parameter int Slack = 0     // cycles that a push may come after the room_o that allowed it
+    parameter int Slack = 0     // cycles from a room_o to the push that it allows
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -25,13 +25,15 @@ module kemcore_encoder
 );
 
   localparam int CompressLatency = 3;
-  localparam int Latency = CompressLatency + 2;
+  localparam int ByteEncodeLatency = 2;
+  localparam int Latency = CompressLatency + ByteEncodeLatency;  // up to the FIFO
 
-  logic [Width-1:0][11:0] values;
+  logic [Width-1:0][11:0] values;  // compressed
   logic [Latency:1] valid_q;  // bit n: a word was pushed n cycles ago
-  d_t d;
+  d_t d;  // of `values`
   lane_t lane;
-  logic lane_valid, fifo_idle;
+  logic lane_valid;
+  logic fifo_idle;
 
   always_ff @(posedge clk_i) valid_q <= rst_i ? '0 : {valid_q[Latency-1:1], push_i};
 
@@ -82,5 +84,18 @@ module kemcore_encoder
   );
 
   assign idle_o = fifo_idle && valid_q == '0;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  NoPushWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) push_i |=> $past(room_o, Slack + 1));
+
+  for (genvar i = 0; i < Width; i++) begin : g_check
+    CoefficientIsBelowQ :
+    assert property (@(posedge clk_i) disable iff (rst_i)
+                     push_i |=> $past(in_word_i[i] < coeff_t'(Q)));
+  end
+  // verilog_format: on
+`endif
 
 endmodule
