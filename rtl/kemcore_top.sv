@@ -367,8 +367,9 @@ module kemcore_top
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   // Reset reaches most units a cycle late, so they meet the first clock edge in any state. That is
-  // why the core's assertions all use |=>, and an invariant begins with 1'b1 |=>.
+  // why their assertions all use |=>, and an invariant begins with 1'b1 |=>.
   FinishOnlyWhenAllIsIdle :
   assert property (@(posedge clk_i) disable iff (rst)
                    1'b1 |=> !finish || (mover_idle && hash_idle && poly_idle && !m_axis_tvalid_o));
@@ -378,9 +379,9 @@ module kemcore_top
                    finish |=> !digest_valid && !encoded_valid && !matrix_valid && !noise_valid);
 
   KeyFollowsTheWholeComparison :
-  assert property (@(posedge clk_i) disable iff (rst) key_wanted |=> $stable(
-      rejected
-  ) && compare == CompareNothing);
+  assert property (@(posedge clk_i) disable iff (rst)
+                   key_wanted |=> $stable(rejected) && compare == CompareNothing);
+  // verilog_format: on
 `endif
 
 endmodule

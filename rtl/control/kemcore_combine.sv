@@ -1,5 +1,8 @@
 // The last additions of a polynomial, job by job: any of the NTT's output, a product or noise, and
-// a decoded polynomial. It waits until all of a job's inputs have a word. Latency 3.
+// a decoded polynomial, which may be subtracted instead.
+//
+// A word is taken from all of a job's inputs at once, when each has one and room_i is high; so each
+// ready_o depends on the valid_i. The sum is pushed 3 cycles later, with the job's d.
 module kemcore_combine
   import kemcore_pkg::*;
   import kemcore_step_pkg::*;
@@ -34,10 +37,16 @@ module kemcore_combine
     output logic idle_o
 );
 
-  combine_t job;
-  logic job_valid, step, queue_idle, negate_q;
+  localparam int Latency = 3;
+
+  combine_t job;  // zero while there is none
+  logic job_valid;
+  logic queue_idle;
   logic [$clog2(N/Width)-1:0] unused_index;
-  logic [2:0] valid_q;
+  logic input_missing;
+  logic step;  // takes a word from each of the job's inputs
+  logic negate_q;
+  logic [Latency-1:0] valid_q;  // bit n: there was a step n + 1 cycles ago
 
   kemcore_job_queue #(
       .Bits ($bits(combine_t)),
@@ -55,16 +64,22 @@ module kemcore_combine
       .idle_o (queue_idle)
   );
 
-  assign step = job_valid && room_i && (!job.ntt || ntt_valid_i) &&
-      (!job.product || product_valid_i) && (!job.noise || noise_valid_i) &&
-      (!job.decoded || decoded_valid_i);
+  assign input_missing = (job.ntt && !ntt_valid_i) || (job.product && !product_valid_i) ||
+      (job.noise && !noise_valid_i) || (job.decoded && !decoded_valid_i);
+  assign step = job_valid && room_i && !input_missing;
   assign ntt_ready_o = step && job.ntt;
   assign product_ready_o = step && job.product;
   assign noise_ready_o = step && job.noise;
   assign decoded_ready_o = step && job.decoded;
 
   for (genvar i = 0; i < Width; i++) begin : g_coefficient
-    coeff_t first_q, second_q, decoded_q, sum_q, third_q;
+    // Stage 1 has the three terms, each zero if the job lacks it.
+    coeff_t first_q;
+    coeff_t second_q;
+    coeff_t decoded_q;
+    // Stage 2 has the sum of the first two, and the third with its sign.
+    coeff_t sum_q;
+    coeff_t third_q;
 
     always_ff @(posedge clk_i) begin
       first_q <= job.ntt ? ntt_i[i] : '0;
@@ -78,19 +93,43 @@ module kemcore_combine
 
   always_ff @(posedge clk_i) begin
     negate_q <= job.negate_decoded;
-    valid_q  <= rst_i ? '0 : {valid_q[1:0], step};
+    valid_q  <= rst_i ? '0 : {valid_q[Latency-2:0], step};
   end
 
   kemcore_delay #(
       .Bits  ($bits(d_t)),
-      .Cycles(3)
+      .Cycles(Latency)
   ) u_d (
       .clk_i,
       .data_i(job.d),
       .data_o(d_o)
   );
 
-  assign push_o = valid_q[2];
+  assign push_o = valid_q[Latency-1];
   assign idle_o = queue_idle && valid_q == '0;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  // They share an input of the first adder.
+  NeverProductWithNoise :
+  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> !(job.product && job.noise));
+
+  NttHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   ntt_valid_i && !ntt_ready_o |=> ntt_valid_i && $stable(ntt_i));
+
+  ProductHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   product_valid_i && !product_ready_o |=> product_valid_i && $stable(product_i));
+
+  NoiseHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   noise_valid_i && !noise_ready_o |=> noise_valid_i && $stable(noise_i));
+
+  DecodedHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   decoded_valid_i && !decoded_ready_o |=> decoded_valid_i && $stable(decoded_i));
+  // verilog_format: on
+`endif
 
 endmodule

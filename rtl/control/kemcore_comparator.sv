@@ -48,14 +48,15 @@ module kemcore_comparator
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   ComparesOnlyWhatItLoads :
-  assert property (@(posedge clk_i) disable iff (rst_i) compare_i != CompareNothing |=> $past(
-      load_i
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   compare_i != CompareNothing |=> $past(load_i));
 
   FinishDropsNoComparison :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   1'b1 |=> !finish_i || (compare_i == CompareNothing && compare_q == CompareNothing));
+                   finish_i |=> $past(compare_i == CompareNothing && compare_q == CompareNothing));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -12,6 +12,7 @@ module kemcore_hash_path
     input logic clk_i,
     input logic rst_i,
 
+    // Messages, as kemcore_keccak takes them. The last three count with a message's last lane.
     input  logic          in_valid_i,
     output logic          in_ready_o,
     input  lane_t         in_lane_i,
@@ -19,7 +20,7 @@ module kemcore_hash_path
     input  logic          in_last_i,
     input  logic    [1:0] in_bytes_i,
     input  digest_e       in_digest_i,
-    input  route_t        in_route_i,
+    input  route_t        in_route_i,   // of the noise
 
     output logic  digest_valid_o,
     input  logic  digest_ready_i,
@@ -37,6 +38,11 @@ module kemcore_hash_path
     output logic idle_o
 );
 
+  // How far Keccak can run ahead of the polynomial units, at the cost of block RAM.
+  localparam int MatrixDepth = 512;  // words
+  localparam int NoiseDepth = 256;  // lanes
+
+  // Where a digest goes: one of the first three.
   typedef struct packed {
     logic   to_mover;
     logic   to_matrix;
@@ -45,51 +51,76 @@ module kemcore_hash_path
     route_t route;
   } tag_t;
 
-  tag_t in_tag, tag;  // the second is zero while no lane is valid
-  logic [7:0] digest_lanes;
-  block_t block;
-  logic last, peek, more, enough, sampler_ready, noise_room, unused_valid;
-  logic keccak_idle, sampler_idle, cbd_idle, noise_idle;
+  typedef struct packed {
+    tag_t       tag;
+    logic [7:0] digest_lanes;
+    logic [1:0] bytes;
+    logic       last;
+    hash_e      hash;
+    lane_t      lane;
+  } message_t;
 
-  assign in_tag = '{
-          to_mover: in_digest_i == DigestToMover,
-          to_matrix: in_digest_i == DigestToMatrix,
-          to_noise: in_digest_i inside {DigestToNoise2, DigestToNoise3},
-          eta3: in_digest_i == DigestToNoise3,
-          route: in_route_i
-      };
+  message_t in_message;
+  message_t message;
+  logic message_valid;
+  logic message_ready;
 
   always_comb begin
+    in_message.tag.to_mover = in_digest_i == DigestToMover;
+    in_message.tag.to_matrix = in_digest_i == DigestToMatrix;
+    in_message.tag.to_noise = in_digest_i inside {DigestToNoise2, DigestToNoise3};
+    in_message.tag.eta3 = in_digest_i == DigestToNoise3;
+    in_message.tag.route = in_route_i;
     case (in_digest_i)
-      DigestToMover: digest_lanes = in_hash_i == Sha3_512 ? 8 : 4;
-      DigestToNoise2: digest_lanes = 16;
-      DigestToNoise3: digest_lanes = 24;
-      default: digest_lanes = 0;
+      DigestToMover: in_message.digest_lanes = in_hash_i == Sha3_512 ? 8 : 4;  // G, or H and J
+      DigestToMatrix: in_message.digest_lanes = 0;  // without a bound
+      DigestToNoise2: in_message.digest_lanes = 16;  // 64 eta bytes
+      DigestToNoise3: in_message.digest_lanes = 24;
+      default: in_message.digest_lanes = 0;  // no such digest
     endcase
+    in_message.bytes = in_bytes_i;
+    in_message.last  = in_last_i;
+    in_message.hash  = in_hash_i;
+    in_message.lane  = in_lane_i;
   end
 
   // Keccak covers a third of the core, so its streams to and from the mover are registered.
-  lane_t message_lane, lane;
-  hash_e message_hash;
-  tag_t message_tag;
-  logic [7:0] message_digest_lanes;
-  logic [1:0] message_bytes;
-  logic message_valid, message_ready, message_last, mover_ready;
-
   kemcore_skid #(
-      .Bits($bits(tag_t) + 8 + 2 + 1 + $bits(hash_e) + 64)
+      .Bits($bits(message_t))
   ) u_message (
       .clk_i,
       .rst_i,
       .in_valid_i,
       .in_ready_o,
-      .in_data_i({in_tag, digest_lanes, in_bytes_i, in_last_i, in_hash_i, in_lane_i}),
+      .in_data_i  (in_message),
       .out_valid_o(message_valid),
       .out_ready_i(message_ready),
-      .out_data_o({
-        message_tag, message_digest_lanes, message_bytes, message_last, message_hash, message_lane
-      })
+      .out_data_o (message)
   );
+
+  // The digest, and those who take it
+  lane_t  lane;
+  tag_t   tag;  // zero while no lane is valid
+  logic   unused_valid;  // the tag says as much
+  logic   last;
+  logic   mover_ready;
+  logic   sampler_ready;
+  logic   noise_room;
+  logic   lane_taken;
+
+  // Between Keccak and the lookahead
+  block_t block;
+  logic   peek;
+  logic   more;
+  logic   enough;
+
+  logic   keccak_idle;
+  logic   sampler_idle;
+  logic   cbd_idle;
+  logic   noise_idle;
+
+  assign lane_taken = (tag.to_mover && mover_ready) || (tag.to_matrix && sampler_ready) ||
+      (tag.to_noise && noise_room);
 
   kemcore_keccak #(
       .TagBits($bits(tag_t))
@@ -98,15 +129,14 @@ module kemcore_hash_path
       .rst_i,
       .in_valid_i(message_valid),
       .in_ready_o(message_ready),
-      .in_lane_i(message_lane),
-      .in_hash_i(message_hash),
-      .in_last_i(message_last),
-      .in_bytes_i({1'b0, message_bytes}),
-      .in_digest_lanes_i(message_digest_lanes),
-      .in_tag_i(message_tag),
+      .in_lane_i(message.lane),
+      .in_hash_i(message.hash),
+      .in_last_i(message.last),
+      .in_bytes_i({1'b0, message.bytes}),
+      .in_digest_lanes_i(message.digest_lanes),
+      .in_tag_i(message.tag),
       .out_valid_o(unused_valid),
-      .out_ready_i(tag.to_mover && mover_ready || tag.to_matrix && sampler_ready ||
-                   tag.to_noise && noise_room),
+      .out_ready_i(lane_taken),
       .out_lane_o(lane),
       .out_last_o(last),
       .out_tag_o(tag),
@@ -133,7 +163,9 @@ module kemcore_hash_path
   // The matrix
 
   coeff_t [Width-1:0] sampled;
-  logic sampled_valid, matrix_room, unused_matrix_idle;
+  logic sampled_valid;
+  logic matrix_room;
+  logic unused_matrix_idle;
 
   kemcore_sample_ntt_lookahead u_lookahead (
       .clk_i,
@@ -162,7 +194,7 @@ module kemcore_hash_path
   // The matrix is public, so the next request need not wait for this FIFO to finish wiping.
   kemcore_fifo #(
       .Bits (12 * Width),
-      .Depth(512)
+      .Depth(MatrixDepth)
   ) u_matrix (
       .clk_i,
       .rst_i,
@@ -177,22 +209,32 @@ module kemcore_hash_path
 
   // Noise
 
-  lane_t  noise_lane;
-  route_t noise_route;
-  logic noise_lane_valid, cbd_ready, eta3;
+  // A lane of the PRF's output
+  typedef struct packed {
+    logic   eta3;
+    route_t route;
+    lane_t  lane;
+  } prf_t;
+
+  prf_t prf_in;
+  prf_t prf;
+  logic prf_valid;
+  logic cbd_ready;
+
+  assign prf_in = '{eta3: tag.eta3, route: tag.route, lane: lane};
 
   kemcore_fifo #(
-      .Bits (1 + $bits(route_t) + 64),
-      .Depth(256)
+      .Bits ($bits(prf_t)),
+      .Depth(NoiseDepth)
   ) u_noise (
       .clk_i,
       .rst_i,
       .room_o(noise_room),
       .push_i(tag.to_noise && noise_room),
-      .in_data_i({tag.eta3, tag.route, lane}),
-      .out_valid_o(noise_lane_valid),
+      .in_data_i(prf_in),
+      .out_valid_o(prf_valid),
       .out_ready_i(cbd_ready),
-      .out_data_o({eta3, noise_route, noise_lane}),
+      .out_data_o(prf),
       .idle_o(noise_idle)
   );
 
@@ -202,11 +244,11 @@ module kemcore_hash_path
   ) u_sample_poly_cbd (
       .clk_i,
       .rst_i,
-      .in_valid_i(noise_lane_valid),
+      .in_valid_i(prf_valid),
       .in_ready_o(cbd_ready),
-      .in_lane_i(noise_lane),
-      .in_eta3_i(eta3),
-      .in_tag_i(noise_route),
+      .in_lane_i(prf.lane),
+      .in_eta3_i(prf.eta3),
+      .in_tag_i(prf.route),
       .out_valid_o(noise_valid_o),
       .out_ready_i(noise_ready_i),
       .out_word_o(noise_o),
@@ -215,5 +257,19 @@ module kemcore_hash_path
   );
 
   always_ff @(posedge clk_i) idle_o <= keccak_idle && sampler_idle && noise_idle && cbd_idle;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  DigestHasOneTaker :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> $onehot({tag.to_mover, tag.to_matrix, tag.to_noise, !unused_valid}));
+
+  // The lookahead counts on its block, and the matrix's FIFO on its being public.
+  OnlyShake128FeedsTheMatrix :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   in_valid_i && in_last_i && in_digest_i == DigestToMatrix |=>
+                   $past(in_hash_i == Shake128));
+  // verilog_format: on
+`endif
 
 endmodule

@@ -1,6 +1,7 @@
 // Queues the jobs of a unit that works a polynomial at a time, and counts the words of each.
 //
-// job_o is zero while there is none. step_i takes one word of it.
+// A job is taken when valid_i meets room_o. job_o is the oldest, and zero while there is none.
+// step_i takes its word number word_o, and with the last word the next job follows at once.
 module kemcore_job_queue #(
     parameter int Bits  = 8,
     parameter int Words = 64
@@ -20,14 +21,21 @@ module kemcore_job_queue #(
     output logic idle_o
 );
 
-  logic [Bits-1:0] waiting;
-  logic waiting_valid, last_word_q, next, taken_q, fifo_idle;
+  // How far the sequencer can run ahead of the unit. Above 32 the queue would take a block RAM.
+  localparam int Depth = 16;
+
+  logic [Bits-1:0] waiting;  // the job after job_o
+  logic waiting_valid;
+  logic last_word_q;  // word_o is the job's last
+  logic next;  // job_o makes way for the waiting job
+  logic taken_q;  // which the FIFO hears a cycle later
+  logic fifo_idle;
 
   assign next = !valid_o || (step_i && last_word_q);
 
   kemcore_fifo #(
       .Bits (Bits),
-      .Depth(16)
+      .Depth(Depth)
   ) u_jobs (
       .clk_i,
       .rst_i,
@@ -45,11 +53,34 @@ module kemcore_job_queue #(
       word_o <= word_o + 1'b1;
       last_word_q <= word_o == $bits(word_o)'(Words - 2);
     end
-    if (next) {valid_o, job_o} <= {waiting_valid, waiting};
+    if (next) begin
+      valid_o <= waiting_valid;
+      job_o   <= waiting;
+    end
     taken_q <= next && waiting_valid;  // a job outlasts this delay, which keeps step_i off the FIFO
-    if (rst_i) {valid_o, job_o, word_o, last_word_q, taken_q} <= '0;
+    if (rst_i) begin
+      valid_o <= 1'b0;
+      job_o <= '0;
+      word_o <= '0;
+      last_word_q <= 1'b0;
+      taken_q <= 1'b0;
+    end
   end
 
   assign idle_o = fifo_idle && !valid_o;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  HeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   valid_i && !room_o |=> valid_i && $stable(job_i));
+
+  NoStepWithoutAJob :
+  assert property (@(posedge clk_i) disable iff (rst_i) step_i |=> $past(valid_o));
+
+  NoJobIsLoadedTwice :
+  assert property (@(posedge clk_i) disable iff (rst_i) next && waiting_valid |=> !next);
+  // verilog_format: on
+`endif
 
 endmodule

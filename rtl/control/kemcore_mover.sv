@@ -296,30 +296,23 @@ module kemcore_mover
   always_ff @(posedge clk_i) idle_o <= drained && !busy_q && !job_valid_i && !rst_i;
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   JobHeldUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   job_valid_i && !job_ready_o |=> job_valid_i && $stable(
-      job_i
-  ));
+                   job_valid_i && !job_ready_o |=> job_valid_i && $stable(job_i));
 
   RequestHeldUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    taking.request && request_valid_i && !request_ready_o |=>
-                   request_valid_i && $stable(
-      request_i
-  ));
+                   request_valid_i && $stable(request_i));
 
   DigestHeldUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   digest_valid_i && !digest_ready_o |=> digest_valid_i && $stable(
-      digest_i
-  ));
+                   digest_valid_i && !digest_ready_o |=> digest_valid_i && $stable(digest_i));
 
   EncodedHeldUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   encoded_valid_i && !encoded_ready_o |=> encoded_valid_i && $stable(
-      encoded_i
-  ));
+                   encoded_valid_i && !encoded_ready_o |=> encoded_valid_i && $stable(encoded_i));
 
   // The sources are joined by OR.
   UnwantedSourcesAreZero :
@@ -334,9 +327,9 @@ module kemcore_mover
                    !order_q.ram && !order_q.shared_key && order_q.compare == CompareNothing);
 
   StatusFollowsEveryComparison :
-  assert property (@(posedge clk_i) disable iff (rst_i) status_wanted_o |=> $past(
-      compare_o, 2
-  ) == CompareNothing);
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   status_wanted_o |=> $past(compare_o, 2) == CompareNothing);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -41,20 +41,30 @@ module kemcore_operand
 
   // A job, decoded.
   typedef struct packed {
-    logic one;
+    logic one;  // the polynomial 1
     logic matrix;
     logic decoded;
     logic at_hand;  // the source cannot stall
-    logic [Banks-1:0] reads;
-    logic [Banks-1:0] writes;
-    logic [$clog2(Slots*BankPolys)-1:0] place;
+    logic [Banks-1:0] reads;  // one-hot, or zero
+    logic [Banks-1:0] writes;  // likewise
+    logic [$clog2(Slots*BankPolys)-1:0] place;  // of the polynomial in its bank
     term_t term;
   } plan_t;
 
-  plan_t new_plan, plan;
-  logic [Banks-1:0] bank;
-  logic [$clog2(Words)-1:0] index;
-  logic advance, source_valid, queue_idle, unused_plan_valid, out_valid;
+  typedef struct packed {
+    term_t term;
+    word_t word;
+  } beat_t;
+
+  plan_t new_plan;
+  plan_t plan;  // zero while there is none
+  logic [Banks-1:0] bank;  // one-hot: that of job_i's polynomial
+  logic [$clog2(Words)-1:0] index;  // of the plan's next word
+  logic advance;  // all stages move together
+  logic source_valid;
+  logic queue_idle;
+  logic unused_plan_valid;
+  logic out_valid;
 
   assign bank = Banks'(1) << job_i.key_poly[4:3];
   assign new_plan = '{
@@ -89,12 +99,18 @@ module kemcore_operand
   assign source_valid = plan.at_hand || (plan.matrix && matrix_valid_i) ||
       (plan.decoded && decoded_valid_i);
 
-  // Stage 1 addresses the banks, stage 2 is their output, and stage 3 registers it.
+  // Stage 1 addresses the banks, stage 2 is their output, and stage 3 registers it. Element n of
+  // the arrays that follow a word is in stage n + 1.
   logic [$clog2(BankDepth)-1:0] addr_q;
-  logic [Banks-1:0] writes_q, reads_q[2];
+  logic [Banks-1:0] writes_q;
+  logic [Banks-1:0] reads_q[2];
   term_t term_q[3];
-  word_t streamed_q[3], resident_q[Banks], word;
   logic one_q[3];
+  word_t streamed_q[3];  // from the sampler or the decoder, else zero
+  word_t resident_q[Banks];  // in stage 3: from the bank that is read, else zero
+  word_t word;
+  beat_t fetched;
+  beat_t out;
 
   always_ff @(posedge clk_i) begin
     if (advance) begin
@@ -141,23 +157,48 @@ module kemcore_operand
     for (int i = 0; i < Width; i += 2) word[i][0] |= one_q[2];
   end
 
+  assign fetched = '{term: term_q[2], word: word};
+
   kemcore_skid #(
-      .Bits($bits(term_t) + 12 * Width)
+      .Bits($bits(beat_t))
   ) u_out (
       .clk_i,
       .rst_i,
-      .in_valid_i (term_q[2].multiply),
+      .in_valid_i (fetched.term.multiply),
       .in_ready_o (advance),
-      .in_data_i  ({term_q[2], word}),
+      .in_data_i  (fetched),
       .out_valid_o(out_valid),
       .out_ready_i,
-      .out_data_o ({out_term_o, out_word_o})
+      .out_data_o (out)
   );
+
+  assign out_term_o = out.term;
+  assign out_word_o = out.word;
 
   // The words of a job that only stores are still in the stages when its queue is empty.
   logic [2:0] was_idle_q;
   always_ff @(posedge clk_i) was_idle_q <= {was_idle_q[1:0], queue_idle && !out_valid};
 
   assign idle_o = queue_idle && &was_idle_q;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  MatrixHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   matrix_valid_i && !matrix_ready_o |=> matrix_valid_i && $stable(matrix_i));
+
+  DecodedHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   decoded_valid_i && !decoded_ready_o |=> decoded_valid_i && $stable(decoded_i));
+
+  JobLiesWithinTheSlots :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   job_valid_i |=> $past(bank != '0 && int'(slot_t'(job_i.slot | slot_i)) < Slots));
+
+  // A bank would give an undefined word.
+  NeverReadsWhatItWrites :
+  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> (plan.reads & plan.writes) == '0);
+  // verilog_format: on
+`endif
 
 endmodule

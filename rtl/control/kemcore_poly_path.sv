@@ -1,5 +1,8 @@
 // Everything between the bytes that come in and the bytes that go out: decoder, NTT, multiplier,
 // combiner and encoder. Words stream from unit to unit, steered by the route that they carry.
+//
+// The operand unit and the combiner take jobs, in order. The other units work on whatever arrives.
+// idle_o says that all of them are empty and have wiped their memories.
 module kemcore_poly_path
   import kemcore_pkg::*;
   import kemcore_step_pkg::*;
@@ -24,9 +27,9 @@ module kemcore_poly_path
     input  lane_t  decoder_lane_i,
     input  d_t     decoder_d_i,
     input  route_t decoder_route_i,
-    input  logic   decoder_check_i,
+    input  logic   decoder_check_i,  // the lane is under the modulus check (FIPS 203, 7.2)
     output logic   bad_modulus_o,    // holds until finish_i
-    output logic   decoder_idle_o,
+    output logic   decoder_idle_o,   // so bad_modulus_o is final
 
     input  logic               matrix_valid_i,
     output logic               matrix_ready_o,
@@ -45,91 +48,152 @@ module kemcore_poly_path
 );
 
   localparam int CombineLatency = 3;
+  // Lanes, at the cost of block RAM. It must hold what a command sends before it can use any.
+  localparam int BytesDepth = 512;
 
   typedef coeff_t [Width-1:0] word_t;
 
-  // A route is zero while its stream is not valid.
-  word_t decoded, transformed, operand, product, combined;
-  route_t decoded_route, product_route;
-  logic decoded_valid, transformed_valid, transformed_to_combine;
-  logic ntt_ready, operand_takes_decoded, product_takes_transformed;
-  logic
-      combine_takes_transformed, combine_takes_product, combine_takes_noise, combine_takes_decoded;
-  logic bytes_idle, decoder_idle, ntt_idle, operand_idle, product_idle, combine_idle, encoder_idle;
+  typedef struct packed {
+    logic   check;  // of the modulus
+    route_t route;
+  } decoder_tag_t;
+
+  typedef struct packed {
+    decoder_tag_t tag;
+    d_t           d;
+    lane_t        lane;
+  } bytes_t;
+
+  // The streams that can go more than one way. A route is zero while its stream is not valid.
+  word_t decoded;
+  decoder_tag_t decoded_tag;
+  route_t decoded_route;
+  logic decoded_valid;
+  logic decoded_ready;
+
+  word_t transformed;
+  logic transformed_to_combine;  // else to the multiplier
+  logic transformed_valid;
+  logic transformed_ready;
+
+  word_t product;
+  route_t product_route;
+  logic product_ready;
+
+  // Those who take them
+  logic ntt_ready;
+  logic operand_takes_decoded;
+  logic product_takes_transformed;
+  logic combine_takes_transformed;
+  logic combine_takes_product;
+  logic combine_takes_noise;
+  logic combine_takes_decoded;
+
+  logic bytes_idle;
+  logic decoder_idle;
+  logic ntt_idle;
+  logic operand_idle;
+  logic product_idle;
+  logic combine_idle;
+  logic encoder_idle;
+
+  always_comb begin
+    if (decoded_route.via_ntt) decoded_ready = ntt_ready;
+    else if (decoded_route.to_combine) decoded_ready = combine_takes_decoded;
+    else decoded_ready = operand_takes_decoded;
+  end
+
+  assign transformed_ready =
+      transformed_to_combine ? combine_takes_transformed : product_takes_transformed;
+  assign product_ready = product_route.via_ntt ? ntt_ready : combine_takes_product;
+  assign noise_ready_o = noise_route_i.via_ntt ? ntt_ready : combine_takes_noise;
 
   // Keys wait here as bytes until they are used, so they need no polynomial memory.
 
-  lane_t lane;
-  d_t lane_d;
-  route_t lane_route;
-  logic lane_valid, lane_ready, lane_check, check, reduced;
+  bytes_t bytes_in;
+  bytes_t bytes;
+  logic   bytes_valid;
+  logic   bytes_ready;
+  logic   reduced;  // a value of `decoded` was Q or more
+
+  assign bytes_in.tag.check = decoder_check_i;
+  assign bytes_in.tag.route = decoder_route_i;
+  assign bytes_in.d = decoder_d_i;
+  assign bytes_in.lane = decoder_lane_i;
 
   kemcore_fifo #(
-      .Bits (1 + $bits(route_t) + $bits(d_t) + 64),
-      .Depth(512)
+      .Bits ($bits(bytes_t)),
+      .Depth(BytesDepth)
   ) u_bytes (
       .clk_i,
       .rst_i,
       .room_o(decoder_room_o),
       .push_i(decoder_push_i),
-      .in_data_i({decoder_check_i, decoder_route_i, decoder_d_i, decoder_lane_i}),
-      .out_valid_o(lane_valid),
-      .out_ready_i(lane_ready),
-      .out_data_o({lane_check, lane_route, lane_d, lane}),
+      .in_data_i(bytes_in),
+      .out_valid_o(bytes_valid),
+      .out_ready_i(bytes_ready),
+      .out_data_o(bytes),
       .idle_o(bytes_idle)
   );
 
   kemcore_decoder #(
       .Width  (Width),
-      .TagBits(1 + $bits(route_t))
+      .TagBits($bits(decoder_tag_t))
   ) u_decoder (
       .clk_i,
       .rst_i,
-      .in_valid_i(lane_valid),
-      .in_ready_o(lane_ready),
-      .in_lane_i(lane),
-      .in_d_i(lane_d),
-      .in_tag_i({lane_check, lane_route}),
+      .in_valid_i(bytes_valid),
+      .in_ready_o(bytes_ready),
+      .in_lane_i(bytes.lane),
+      .in_d_i(bytes.d),
+      .in_tag_i(bytes.tag),
       .out_valid_o(decoded_valid),
-      .out_ready_i(decoded_route.via_ntt ? ntt_ready :
-                   decoded_route.to_combine ? combine_takes_decoded : operand_takes_decoded),
+      .out_ready_i(decoded_ready),
       .out_word_o(decoded),
       .out_reduced_o(reduced),
-      .out_tag_o({check, decoded_route}),
+      .out_tag_o(decoded_tag),
       .idle_o(decoder_idle)
   );
 
+  assign decoded_route = decoded_tag.route;
+
   always_ff @(posedge clk_i) begin
-    bad_modulus_o  <= (bad_modulus_o || (check && reduced)) && !finish_i && !rst_i;
+    bad_modulus_o  <= (bad_modulus_o || (decoded_tag.check && reduced)) && !finish_i && !rst_i;
     decoder_idle_o <= bytes_idle && decoder_idle && !decoder_push_i;
   end
 
   // Each of the NTT's three sources depends on the results of the one before, so at most one of
   // them has a word for it. Products are what goes through the inverse.
 
-  logic [2:0] feeds;
-  assign feeds = {decoded_route.via_ntt, noise_route_i.via_ntt, product_route.via_ntt};
+  word_t ntt_word;
+  logic  ntt_valid;
+
+  assign ntt_valid = decoded_route.via_ntt || noise_route_i.via_ntt || product_route.via_ntt;
+
+  always_comb begin
+    ntt_word = decoded & {12 * Width{decoded_route.via_ntt}};
+    ntt_word |= noise_i & {12 * Width{noise_route_i.via_ntt}};
+    ntt_word |= product & {12 * Width{product_route.via_ntt}};
+  end
 
   kemcore_ntt #(
       .Width(Width)
   ) u_ntt (
       .clk_i,
       .rst_i,
-      .in_valid_i(|feeds),
+      .in_valid_i(ntt_valid),
       .in_ready_o(ntt_ready),
-      .in_word_i((decoded & {12 * Width{feeds[2]}}) | (noise_i & {12 * Width{feeds[1]}}) |
-                 (product & {12 * Width{feeds[0]}})),
+      .in_word_i(ntt_word),
       .in_inverse_i(product_route.via_ntt),
       .in_tag_i(product_route.via_ntt || noise_route_i == ToNttThenCombine),
       .out_valid_o(transformed_valid),
-      .out_ready_i(transformed_to_combine ? combine_takes_transformed : product_takes_transformed),
+      .out_ready_i(transformed_ready),
       .out_word_o(transformed),
       .out_tag_o(transformed_to_combine),
       .idle_o(ntt_idle)
   );
 
-  assign noise_ready_o = noise_route_i.via_ntt ? ntt_ready : combine_takes_noise;
-
+  word_t operand;
   term_t term;
   logic  operand_ready;
 
@@ -166,14 +230,16 @@ module kemcore_poly_path
       .fresh_valid_i(transformed_valid && !transformed_to_combine),
       .fresh_ready_o(product_takes_transformed),
       .fresh_i(transformed),
-      .out_ready_i(product_route.via_ntt ? ntt_ready : combine_takes_product),
+      .out_ready_i(product_ready),
       .out_word_o(product),
       .out_route_o(product_route),
       .idle_o(product_idle)
   );
 
+  word_t combined;
   d_t combined_d;
-  logic encoder_room, combined_push;
+  logic encoder_room;
+  logic combined_push;
 
   kemcore_combine #(
       .Width(Width)
@@ -224,8 +290,22 @@ module kemcore_poly_path
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OneSourceFeedsTheNtt :
-  assert property (@(posedge clk_i) disable iff (rst_i) 1'b1 |=> $onehot0(feeds));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=>
+                   $onehot0({decoded_route.via_ntt, noise_route_i.via_ntt, product_route.via_ntt}));
+
+  NoPushWithoutRoom :
+  assert property (@(posedge clk_i) disable iff (rst_i) decoder_push_i |=> $past(decoder_room_o));
+
+  // There is no wire for these three ways.
+  OnlyRoutesThatExist :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   1'b1 |=> decoded_route != ToNttThenCombine &&
+                   product_route != ToNttThenMultiply &&
+                   !(noise_valid_i && noise_route_i == ToMultiply));
+  // verilog_format: on
 `endif
 
 endmodule

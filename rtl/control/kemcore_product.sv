@@ -2,6 +2,9 @@
 //
 // The first row takes the vector straight from the NTT. It then circulates through a FIFO, once
 // for each further row, and the last row leaves it to be wiped.
+//
+// An operand's word and the vector's are taken together, so operand_ready_o depends on
+// fresh_valid_i. A row's sum leaves with the route of its last term.
 module kemcore_product
   import kemcore_pkg::*;
   import kemcore_step_pkg::*;
@@ -26,9 +29,20 @@ module kemcore_product
     output logic idle_o
 );
 
-  coeff_t [Width-1:0] replayed, a_q, b_q;
-  logic room, replayed_valid, go, push_q, keep_q, last_q;
-  logic vector_idle, multiply_idle, unused_vector_room;
+  coeff_t [Width-1:0] replayed;  // the vector, as the row before kept it
+  logic replayed_valid;
+  logic room;  // in the multiplier
+  logic go;  // only the vector's word can still be missing
+  logic vector_idle;
+  logic multiply_idle;
+  logic unused_vector_room;  // the FIFO holds the longest vector
+
+  // The multiplier's inputs
+  coeff_t [Width-1:0] a_q;
+  coeff_t [Width-1:0] b_q;
+  logic push_q;
+  logic keep_q;  // b_q also goes back into the FIFO
+  logic last_q;
   route_t route_q;
 
   assign go = term_i.multiply && room;
@@ -82,5 +96,22 @@ module kemcore_product
   );
 
   assign idle_o = vector_idle && multiply_idle && !push_q;
+
+`ifndef SYNTHESIS
+  // verilog_format: off
+  OperandHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   term_i.multiply && !operand_ready_o |=> $stable(term_i) && $stable(operand_i));
+
+  FreshHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   fresh_valid_i && !fresh_ready_o |=> fresh_valid_i && $stable(fresh_i));
+
+  // A route of zero would stand for no word.
+  EverySumHasARoute :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   operand_ready_o && term_i.last |=> route_q != '0);
+  // verilog_format: on
+`endif
 
 endmodule
