@@ -56,8 +56,7 @@ module kemcore_slots
             can_decaps: opcode_i != OpLoadEk
         };
       end
-      if (vacate_i && (slot_i == slot_t'(i) || erases_all)) entries_q[i] <= '0;
-      if (rst_i) entries_q[i] <= '0;
+      if (rst_i || (vacate_i && (slot_i == slot_t'(i) || erases_all))) entries_q[i] <= '0;
     end
     occupied_o <= named.occupied;
   end
