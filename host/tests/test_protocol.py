@@ -41,3 +41,9 @@ def test_versions_agree():
     assert f"protocol version {version}." in DOCS
     assert f"kProtocolVersion = {version};" in HLS
     assert int(version) == VERSION
+
+
+def test_each_opcode_has_a_row_under_its_own_name():
+    rows = re.findall(r"\bOp(\w+):\s+return '\{\"(\w+)\"", RTL)
+    assert {opcode for opcode, _ in rows} == set(re.findall(r"\bOp([A-Z]\w+) += \d+", RTL))
+    assert [name for opcode, name in rows if name.title().replace("_", "") != opcode] == []

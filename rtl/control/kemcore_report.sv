@@ -29,18 +29,20 @@ module kemcore_report
 
     input  logic        status_wanted_i,
     output logic        status_valid_o,
-    output logic        denied_o,
-    output logic        failed_o,
+    output logic        denied_o,         // the request may not have its slot
+    output logic        failed_o,         // its status is not OK
     input  logic        info_wanted_i,
     input  logic  [2:0] info_index_i,
-    output lane_t       lane_o
+    output lane_t       lane_o            // the status or information wanted, else zero
 );
 
-  localparam int CounterBits = 48;
+  // The status
 
-  status_e status_d, status_q;
-  logic [2:0] count_q;
-  logic [CounterBits-1:0] counters_q[3];  // KeyGen, Encaps, Decaps
+  status_e status_d;
+  status_e status_q;
+  logic bad_ek;
+
+  assign bad_ek = bad_modulus_i && !ignores_modulus(opcode_i);
 
   always_comb begin
     if (header_status_i != StatusOk) status_d = header_status_i;
@@ -48,7 +50,7 @@ module kemcore_report
     else if (access_i != StatusOk) status_d = access_i;
     else if (long_i) status_d = StatusLongPacket;
     else if (hash_differs_i) status_d = StatusBadDk;
-    else if (bad_modulus_i && !(opcode_i inside {OpCheckDk, OpLoadDk})) status_d = StatusBadEk;
+    else if (bad_ek) status_d = StatusBadEk;
     else status_d = StatusOk;
   end
 
@@ -57,42 +59,78 @@ module kemcore_report
     status_valid_o <= status_wanted_i && complete_i;
     failed_o <= status_d != StatusOk;
     denied_o <= access_i != StatusOk;
+  end
 
-    count_q <= '0;
-    if (finish_i && counted_i && !failed_o && !rst_i) begin
-      count_q[0] <= opcode_i inside {OpKeygen, OpLoadSeed};
-      count_q[1] <= opcode_i inside {OpEncaps, OpEncapsResident};
-      count_q[2] <= opcode_i inside {OpDecaps, OpDecapsResident};
-    end
-    for (int i = 0; i < 3; i++) begin
-      if (count_q[i]) counters_q[i] <= counters_q[i] + 1'b1;
+  // The counters of operations that succeeded
+
+  localparam int CounterBits = 48;
+  localparam int Keygens = 0;
+  localparam int Encapsulations = 1;
+  localparam int Decapsulations = 2;
+  localparam int Counters = 3;
+
+  logic counts;
+  logic [Counters-1:0] increment_q;
+  logic [CounterBits-1:0] counters_q[Counters];
+
+  assign counts = finish_i && counted_i && !failed_o && !rst_i;
+
+  always_ff @(posedge clk_i) begin
+    increment_q[Keygens] <= counts && counts_as_keygen(opcode_i);
+    increment_q[Encapsulations] <= counts && counts_as_encaps(opcode_i);
+    increment_q[Decapsulations] <= counts && counts_as_decaps(opcode_i);
+    for (int i = 0; i < Counters; i++) begin
+      if (increment_q[i]) counters_q[i] <= counters_q[i] + 1'b1;
       if (rst_i) counters_q[i] <= '0;
     end
   end
 
-  lane_t info[InfoLanes];
+  // The lane that is wanted
+
   response_header_t header;
+  build_info_t build;
+  lane_t info[InfoLanes];
 
   assign header = '{tag: tag_i, reserved: '0, status: 8'(status_q)};
-  assign info = '{
-          Identity,
-          build_info_t
-'{
-              reserved: '0,
-              slots_in_use: 8'(slots_in_use_i),
-              slots: 8'(Slots),
-              width: 8'(Width),
-              protocol_version: ProtocolVersion
-          },
-          lane_t'(counters_q[0]),
-          lane_t'(counters_q[1]),
-          lane_t'(counters_q[2])
+  assign build = '{
+          reserved: '0,
+          slots_in_use: 8'(slots_in_use_i),
+          slots: 8'(Slots),
+          width: 8'(Width),
+          protocol_version: ProtocolVersion
       };
+
+  assign info[0] = Identity;
+  assign info[1] = build;
+  assign info[2] = lane_t'(counters_q[Keygens]);
+  assign info[3] = lane_t'(counters_q[Encapsulations]);
+  assign info[4] = lane_t'(counters_q[Decapsulations]);
 
   always_comb begin
     lane_o = header & {64{status_wanted_i}};
-    for (int i = 0; i < InfoLanes; i++)
-    lane_o |= info[i] & {64{info_wanted_i && info_index_i == 3'(i)}};
+    for (int i = 0; i < InfoLanes; i++) begin
+      lane_o |= info[i] & {64{info_wanted_i && info_index_i == 3'(i)}};
+    end
   end
+
+`ifndef SYNTHESIS
+  OneLaneWanted :
+  assert property (@(posedge clk_i) disable iff (rst_i) !(status_wanted_i && info_wanted_i));
+
+  InfoLaneExists :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   info_wanted_i |-> int'(info_index_i) < InfoLanes);
+
+  StatusWantedUntilValid :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   status_wanted_i && !status_valid_o |=> status_wanted_i);
+
+  NoFindingAfterTheStatus :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   status_wanted_i && status_valid_o |-> status_d == status_q);
+
+  CountedOnce :
+  assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(increment_q));
+`endif
 
 endmodule

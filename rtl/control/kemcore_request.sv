@@ -30,79 +30,156 @@ module kemcore_request
     output lane_t payload_o,
 
     input  logic drain_i,  // the command has all that it needs
-    output logic ended_o,
-    output logic short_o,
-    output logic long_o
+    output logic ended_o,  // the packet's last lane has been taken
+    output logic short_o,  // the command wanted more than the packet had
+    output logic long_o    // the packet had more than the command wanted
 );
 
-  logic open_q, at_header_q, skid_ready, valid, last, pop;
+  // The port
 
+  typedef struct packed {
+    logic  last;
+    lane_t lane;
+  } beat_t;
+
+  logic  open_q;  // the core is free, or a packet is on its way in
+  logic  at_header_q;  // the next beat is a header
+  logic  offered;
+  logic  skid_ready;
+  beat_t in_beat;  // zero while there is none, so that the skid buffer wipes itself
+  beat_t beat;
+  logic  beat_valid;
+  logic  pop;
+  logic  last_arrives;
+
+  assign offered = s_axis_tvalid_i && open_q;
+  assign in_beat = offered ? {s_axis_tlast_i, s_axis_tdata_i} : '0;
   assign s_axis_tready_o = open_q && skid_ready;
+  assign last_arrives = s_axis_tvalid_i && s_axis_tready_o && s_axis_tlast_i;
 
   kemcore_skid #(
-      .Bits(65)
+      .Bits($bits(beat_t))
   ) u_in (
       .clk_i,
       .rst_i,
-      .in_valid_i (s_axis_tvalid_i && open_q),
+      .in_valid_i (offered),
       .in_ready_o (skid_ready),
-      .in_data_i  (s_axis_tvalid_i && open_q ? {s_axis_tlast_i, s_axis_tdata_i} : '0),
-      .out_valid_o(valid),
+      .in_data_i  (in_beat),
+      .out_valid_o(beat_valid),
       .out_ready_i(pop),
-      .out_data_o ({last, payload_o})
+      .out_data_o (beat)
   );
 
   assign pop = at_header_q || payload_ready_i || drain_i;
-  assign payload_valid_o = valid || ended_o;
+  assign payload_valid_o = beat_valid || ended_o;
+  assign payload_o = beat.lane;
 
-  // The header is checked in a register of its own, while the ROM is not yet being read.
+  always_ff @(posedge clk_i) begin
+    if (last_arrives) open_q <= 1'b0;
+    if (beat_valid) at_header_q <= 1'b0;
+    if (beat.last && pop) ended_o <= 1'b1;
+    if (payload_ready_i && ended_o) short_o <= 1'b1;
+    if (drain_i && !ended_o) long_o <= 1'b1;
+    if (finish_i) begin
+      open_q <= 1'b1;
+      at_header_q <= 1'b1;
+      ended_o <= 1'b0;
+      short_o <= 1'b0;
+      long_o <= 1'b0;
+    end
+    // As though a whole OpEraseAll had just arrived.
+    if (rst_i) begin
+      open_q <= 1'b0;
+      at_header_q <= 1'b0;
+      ended_o <= 1'b1;
+      short_o <= 1'b0;
+      long_o <= 1'b0;
+    end
+  end
+
+  // The header. It is checked in a register of its own, while the ROM is not yet being read.
+
+  // The bits that some command's opcode has set. The others need no register.
+  function automatic logic [7:0] used_opcode_bits();
+    logic [7:0] bits = '0;
+    for (int number = 0; number < Opcodes; number++) begin
+      if (has_row(opcode_e'(number))) bits |= 8'(number);
+    end
+    return bits;
+  endfunction
+
+  localparam logic [7:0] UsedOpcodeBits = used_opcode_bits();
+
   request_header_t header_q;
+  logic header_new_q;  // header_q was filled in the last cycle
   opcode_e opcode;
+  logic opcode_fits;
+  logic command_known;
+  logic set_known;
+  logic slot_known;
   status_e status;
-  logic check_q;
+  logic accepted;
 
-  assign opcode = opcode_e'(header_q.opcode[3:0]);
-  assign tag_o  = header_q.tag;
+  assign tag_o = header_q.tag;
+  assign opcode = opcode_e'(header_q.opcode & UsedOpcodeBits);
+  assign opcode_fits = (header_q.opcode & ~UsedOpcodeBits) == '0;
+  assign command_known = opcode_fits && has_row(opcode) && opcode != OpRefuse;
+  assign set_known = header_q.k inside {2, 3, 4};
+  assign slot_known = header_q.slot < 8'(Slots);
+  assign accepted = status == StatusOk;
 
   always_comb begin
-    if (!(header_q.opcode inside {[8'(OpInfo) : 8'(LastOpcode)]}) || header_q.reserved != '0) begin
-      status = StatusUnknownCommand;
-    end else if (takes_set(opcode) && !(header_q.k inside {[2 : 4]})) status = StatusUnknownSet;
-    else if (takes_slot(opcode) && header_q.slot >= 8'(Slots)) status = StatusUnknownSlot;
+    if (!command_known || header_q.reserved != '0) status = StatusUnknownCommand;
+    else if (takes_set(opcode) && !set_known) status = StatusUnknownSet;
+    else if (takes_slot(opcode) && !slot_known) status = StatusUnknownSlot;
     else status = StatusOk;
   end
 
   always_ff @(posedge clk_i) begin
-    if (s_axis_tvalid_i && s_axis_tready_o && s_axis_tlast_i) open_q <= 1'b0;
-    if (at_header_q) header_q <= payload_o;
-    if (valid) at_header_q <= 1'b0;
-    if (last && pop) ended_o <= 1'b1;
-    if (payload_ready_i && ended_o) short_o <= 1'b1;
-    if (drain_i && !ended_o) long_o <= 1'b1;
-
-    check_q <= at_header_q && valid;
-    start_o <= check_q;
-    if (check_q) begin
+    if (at_header_q) header_q <= beat.lane;
+    header_new_q <= at_header_q && beat_valid;
+    start_o <= header_new_q;
+    if (header_new_q) begin
       header_status_o <= status;
       command_o <= '{
-          opcode: status == StatusOk ? opcode : OpRefuse,
-          set_index: status == StatusOk && takes_set(opcode) ? header_q.k[1:0] - 2'd2 : '0,
+          opcode: accepted ? opcode : OpRefuse,
+          set_index: accepted && takes_set(opcode) ? header_q.k[1:0] - 2'd2 : '0,
           slot: takes_slot(opcode) ? slot_t'(header_q.slot) & slot_t'(Slots - 1) : '0,
           counted: !header_q.uncounted
       };
     end
-
-    if (finish_i) begin
-      {open_q, at_header_q} <= '1;
-      {ended_o, short_o, long_o} <= '0;
-    end
-    // As though a whole OpEraseAll had just arrived.
     if (rst_i) begin
-      {open_q, at_header_q, check_q, start_o, short_o, long_o} <= '0;
-      ended_o <= 1'b1;
+      header_new_q <= 1'b0;
+      start_o <= 1'b0;
       header_status_o <= StatusOk;
       command_o <= '{opcode: OpEraseAll, set_index: '0, slot: '0, counted: 1'b0};
     end
   end
+
+`ifndef SYNTHESIS
+  PayloadHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   beat_valid && !pop |=> beat_valid && $stable(
+      beat
+  ));
+
+  HeaderIsNoPayload :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   at_header_q |-> !payload_ready_i && !drain_i);
+
+  NoReadWhileDraining :
+  assert property (@(posedge clk_i) disable iff (rst_i) !(payload_ready_i && drain_i));
+
+  ClosedAndZeroAfterTheEnd :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   ended_o |-> !s_axis_tready_o && !beat_valid && payload_o == '0);
+
+  FinishOnlyAfterTheEnd :
+  assert property (@(posedge clk_i) disable iff (rst_i) finish_i |-> ended_o);
+
+  RefusedExactlyIfBadHeader :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   (command_o.opcode == OpRefuse) == (header_status_o != StatusOk));
+`endif
 
 endmodule

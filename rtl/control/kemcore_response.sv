@@ -18,15 +18,24 @@ module kemcore_response
     output logic  m_axis_tlast_o
 );
 
-  logic open_q;
+  typedef struct packed {
+    logic  last;
+    lane_t lane;
+  } beat_t;
+
+  logic  open_q;  // this request's response has not ended yet
+  logic  last_pushed;
+  beat_t beat;
+
+  assign last_pushed = push_i && last_i;
 
   always_ff @(posedge clk_i) begin
     if (start_i) open_q <= 1'b1;
-    if ((push_i && last_i) || rst_i) open_q <= 1'b0;
+    if (last_pushed || rst_i) open_q <= 1'b0;
   end
 
   kemcore_skid #(
-      .Bits(65)
+      .Bits($bits(beat_t))
   ) u_out (
       .clk_i,
       .rst_i,
@@ -35,19 +44,30 @@ module kemcore_response
       .in_data_i  ({last_i, lane_i}),
       .out_valid_o(m_axis_tvalid_o),
       .out_ready_i(m_axis_tready_i),
-      .out_data_o ({m_axis_tlast_o, m_axis_tdata_o})
+      .out_data_o (beat)
   );
 
+  assign m_axis_tdata_o = beat.lane;
+  assign m_axis_tlast_o = beat.last;
+
 `ifndef SYNTHESIS
+  logic stalled;
+  assign stalled = m_axis_tvalid_o && !m_axis_tready_i;
+
+  PushOnlyWhenReady :
+  assert property (@(posedge clk_i) disable iff (rst_i) push_i |-> ready_o);
+
+  StartOnlyAfterTheLastResponse :
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   start_i |-> !open_q && !m_axis_tvalid_o && !push_i);
+
   ZeroWhileNotValid :
   assert property (@(posedge clk_i) disable iff (rst_i) !m_axis_tvalid_o |-> m_axis_tdata_o == '0);
 
-  logic [65:0] offer;
-  logic stalled;
-  assign offer   = {m_axis_tvalid_o, m_axis_tlast_o, m_axis_tdata_o};
-  assign stalled = m_axis_tvalid_o && !m_axis_tready_i;
   HeldUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) stalled |=> $stable(offer));
+  assert property (@(posedge clk_i) disable iff (rst_i) stalled |=> m_axis_tvalid_o && $stable(
+      beat
+  ));
 `endif
 
 endmodule

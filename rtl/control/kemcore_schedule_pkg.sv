@@ -4,6 +4,8 @@
 // Steps are started in order, and the flow of data does the rest: each unit works through its own
 // jobs as their inputs arrive. Only moves hold up the steps behind them, so a move that waits for
 // a result stands after every step that can go on without it.
+//
+// kemcore_program_pkg has the vocabulary, and `make listing` prints the result.
 package kemcore_schedule_pkg;
   import kemcore_pkg::*;
   import kemcore_keccak_pkg::*;
@@ -25,11 +27,11 @@ package kemcore_schedule_pkg;
 
   localparam digest_e Eta2 = DigestToNoise2;
 
-  function automatic d_t du(int k);
+  function automatic int du(int k);
     return k == 4 ? 11 : 10;
   endfunction
 
-  function automatic d_t dv(int k);
+  function automatic int dv(int k);
     return k == 4 ? 5 : 4;
   endfunction
 
@@ -39,18 +41,18 @@ package kemcore_schedule_pkg;
   endfunction
 
   function automatic int c1_lanes(int k);
-    return 4 * int'(du(k)) * k;
+    return 4 * du(k) * k;
   endfunction
 
   function automatic int c2_lanes(int k);
-    return 4 * int'(dv(k));
+    return 4 * dv(k);
   endfunction
 
   // Parts that several commands share
 
   // SamplePolyCBD_eta(PRF_eta(seed, n)). The first call takes its seed from G, and keeps it.
   function automatic program_t sample_poly_cbd(program_t p, int n, digest_e eta, route_t route);
-    move_t seed = n == 0 ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
+    part_t seed = n == 0 ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
     p = move(p, seed | to_hash(Prf));
     return move(p, suffix(1, n) | to_hash(Prf, eta, route));
   endfunction
@@ -61,31 +63,32 @@ package kemcore_schedule_pkg;
     return move(p, suffix(2, j, i) | to_hash(Xof, DigestToMatrix));
   endfunction
 
+  // Sends the response's header. The whole request must have been read by now.
   function automatic program_t respond(program_t p, logic without_payload = 1'b0);
-    return move(p, lanes_from(FromStatus, 1) | to_response(without_payload));
+    return move(p, from_status() | to_response(without_payload));
   endfunction
 
   // Zeroes the seeds from `first` to `last`.
-  function automatic program_t wipe(program_t p, lane_addr_t first, lane_addr_t last);
-    return move(p, lanes_from(FromZeros, int'(last) - int'(first) + SeedLanes) | to_ram(first));
+  function automatic program_t wipe(program_t p, buffer_e first, buffer_e last);
+    return move(p, from_zeros(last - first + SeedLanes) | to_ram(first));
   endfunction
 
   // Takes ek from the request, and starts H(ek).
   function automatic program_t receive_ek(program_t p, int k, logic check_modulus);
-    move_t to_t = to_decoder(12, ToMultiply, check_modulus);
+    part_t to_t = to_decoder(12, ToMultiply, check_modulus);
     p = move(p, from_request(vector_lanes(k)) | to_hash(H) | to_t);
     p = move(p, from_request() | to_hash(H) | to_ram(SeedRho));
     return move(p, suffix() | to_hash(H));
   endfunction
 
   // The hash check (7.3): H(ek) goes to `addr`, and the request's h must equal it.
-  function automatic program_t check_hash(program_t p, lane_addr_t addr);
+  function automatic program_t check_hash(program_t p, buffer_e addr);
     p = move(p, from_digest() | to_ram(addr));
     return move(p, from_request() | to_compare(CompareHash, addr));
   endfunction
 
   // (K, r) = G(m || h), and mu = Decompress_1(ByteDecode_1(m)).
-  function automatic program_t derive_key(program_t p, move_t from_m, move_t from_h);
+  function automatic program_t derive_key(program_t p, part_t from_m, part_t from_h);
     p = move(p, from_m | to_hash(G) | to_decoder(1, ToCombine));
     p = move(p, from_h | to_hash(G));
     p = move(p, suffix() | to_hash(G));
@@ -96,13 +99,13 @@ package kemcore_schedule_pkg;
 
   // The token must be the slot's; a load also gives it to an empty slot.
   function automatic program_t open_slot(program_t p, logic load);
-    move_t token = from_request(TokenLanes) | to_compare(CompareToken, SlotToken);
+    part_t token = from_request(TokenLanes) | to_compare(CompareToken, SlotToken);
     p = move(p, load ? token | to_ram(SlotToken) : token);
     return control(p, RefuseIfDenied);
   endfunction
 
-  function automatic program_t clear_polys(program_t p, int first, int count, slot_t slot = '0);
-    for (int i = 0; i < count; i++) p = multiply(p, operand(OperandZero, first + i, 1'b1, slot));
+  function automatic program_t clear_polys(program_t p, int first, int count, int slot = 0);
+    for (int i = 0; i < count; i++) p = take_poly(p, OperandZero, first + i, 1'b1, slot);
     return p;
   endfunction
 
@@ -115,7 +118,7 @@ package kemcore_schedule_pkg;
 
   // Takes k polynomials from the decoder, into the slot or else to no purpose but their check.
   function automatic program_t take_vector(program_t p, int k, int key_poly, logic store);
-    for (int i = 0; i < k; i++) p = multiply(p, operand(OperandDecoded, key_poly + i, store));
+    for (int i = 0; i < k; i++) p = take_poly(p, OperandDecoded, key_poly + i, store);
     return p;
   endfunction
 
@@ -123,7 +126,7 @@ package kemcore_schedule_pkg;
     for (int i = 0; i < k; i++) begin
       for (int j = 0; j < k; j++) begin
         p = sample_ntt(p, i, j);
-        p = multiply(p, operand(OperandMatrix, key_a(i, j), 1'b1));
+        p = take_poly(p, OperandMatrix, key_a(i, j), 1'b1);
       end
     end
     return p;
@@ -132,21 +135,21 @@ package kemcore_schedule_pkg;
   // K-PKE
 
   // Algorithm 13, once (rho, sigma) is on its way from G. s goes to `to_s`; t stays in the encoder.
-  function automatic program_t k_pke_keygen(program_t p, int k, move_t to_s, logic store);
+  function automatic program_t k_pke_keygen(program_t p, int k, part_t to_s, logic store);
     p = move(p, from_digest() | to_ram(SeedRho));
     for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
     // s times one is how s reaches the encoder, and is kept for the rows below.
     for (int i = 0; i < k; i++) begin
-      p = multiply(p, operand(OperandOne), term(0, k + 1, 1'b1, ToCombine));
-      p = combine(p, '{product: 1'b1, d: 12, default: '0});
+      p = multiply(p, OperandOne, term(0, k + 1, 1'b1, ToCombine));
+      p = combine(p, PlusProduct, 12);
     end
     for (int i = 0; i < k; i++) begin  // t = A s + e
       p = sample_poly_cbd(p, k + i, eta1(k), ToNttThenCombine);
-      p = combine(p, '{product: 1'b1, ntt: 1'b1, d: 12, default: '0});
+      p = combine(p, PlusProduct | PlusNtt, 12);
       for (int j = 0; j < k; j++) begin
-        term_t times_s = term(i + 1, k + 1, j == k - 1, ToCombine);
+        factor_t times_s = term(i + 1, k + 1, j == k - 1, ToCombine);
         p = sample_ntt(p, i, j);
-        p = multiply(p, operand(OperandMatrix, key_a(i, j), store), times_s);
+        p = multiply(p, OperandMatrix, times_s, key_a(i, j), store);
       end
       p = move(p, from_encoder(vector_lanes(1)) | to_s);
     end
@@ -160,16 +163,16 @@ package kemcore_schedule_pkg;
     operand_e a = resident ? OperandResident : OperandMatrix;
     for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
     for (int j = 0; j < k; j++) begin  // v = NTT^-1(t y) + e2 + mu
-      p = multiply(p, operand(t, KeyT + j), term(0, k + 1, j == k - 1, ToNttThenCombine));
+      p = multiply(p, t, term(0, k + 1, j == k - 1, ToNttThenCombine), KeyT + j);
     end
-    p = combine(p, '{ntt: 1'b1, noise: 1'b1, decoded: 1'b1, d: dv(k), default: '0});
+    p = combine(p, PlusNtt | PlusNoise | PlusDecoded, dv(k));
     p = sample_poly_cbd(p, 2 * k, Eta2, ToCombine);
     for (int i = 0; i < k; i++) begin  // u = NTT^-1(A^T y) + e1
       for (int j = 0; j < k; j++) begin
         if (!resident) p = sample_ntt(p, j, i);
-        p = multiply(p, operand(a, key_a(j, i)), term(i + 1, k + 1, j == k - 1, ToNttThenCombine));
+        p = multiply(p, a, term(i + 1, k + 1, j == k - 1, ToNttThenCombine), key_a(j, i));
       end
-      p = combine(p, '{ntt: 1'b1, noise: 1'b1, d: du(k), default: '0});
+      p = combine(p, PlusNtt | PlusNoise, du(k));
       p = sample_poly_cbd(p, k + i, Eta2, ToCombine);
     end
     return p;
@@ -179,17 +182,17 @@ package kemcore_schedule_pkg;
   function automatic program_t k_pke_decrypt(program_t p, int k, logic resident);
     operand_e s = resident ? OperandResident : OperandDecoded;
     for (int j = 0; j < k; j++) begin
-      p = multiply(p, operand(s, KeyS + j), term(0, 1, j == k - 1, ToNttThenCombine));
+      p = multiply(p, s, term(0, 1, j == k - 1, ToNttThenCombine), KeyS + j);
     end
     // This is -w, and Compress_1 gives the same for x and -x.
-    return combine(p, '{ntt: 1'b1, decoded: 1'b1, negate_decoded: 1'b1, d: 1, default: '0});
+    return combine(p, PlusNtt | MinusDecoded, 1);
   endfunction
 
   // The commands. docs/protocol.md has the fields of their requests and responses.
 
   // Algorithm 16. A resident key's s and t go from the encoder through the decoder into the slot.
   function automatic program_t ml_kem_keygen(program_t p, int k, logic resident);
-    move_t to_slot = resident ? to_decoder(12, ToMultiply) : '0;
+    part_t to_slot = resident ? to_decoder(12, ToMultiply) : to_nowhere();
     if (resident) p = open_slot(p, 1'b1);
     p = move(p, from_request() | to_hash(G));
     p = move(p, suffix(1, k) | to_hash(G));
@@ -227,7 +230,7 @@ package kemcore_schedule_pkg;
 
   // Algorithm 18, with the hash check.
   function automatic program_t ml_kem_decaps(program_t p, int k, logic resident);
-    move_t to_u = to_decoder(du(k), ToNttThenMultiply);
+    part_t to_u = to_decoder(du(k), ToNttThenMultiply);
     if (resident) p = open_slot(p, 1'b0);
     p = move(p, (resident ? from_ram(SlotZ) : from_request()) | to_hash(J));
     p = k_pke_decrypt(p, k, resident);
@@ -244,13 +247,13 @@ package kemcore_schedule_pkg;
     p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
     p = respond(p);
     p = move(p, from_encoder(c1_lanes(k)) | to_compare(CompareCiphertext, C1));
-    p = move(p, lanes_from(FromSharedKey, 2 * SeedLanes) | at(SeedK) | to_response(1'b1));
+    p = move(p, from_shared_key() | to_response(1'b1));
     return wipe(p, SeedK, SeedKBar);
   endfunction
 
   // The checks of 7.2 and 7.3, alone or to fill a slot.
   function automatic program_t take_key(program_t p, int k, logic is_dk, logic load);
-    lane_addr_t h = load ? SlotH : SeedH;
+    buffer_e h = load ? SlotH : SeedH;
     if (load) p = open_slot(p, 1'b1);
     if (is_dk) p = take_vector(p, k, KeyS, load);
     p = take_vector(p, k, KeyT, load);
@@ -258,7 +261,7 @@ package kemcore_schedule_pkg;
     p = receive_ek(p, k, 1'b1);
     if (is_dk) begin
       p = check_hash(p, h);
-      p = move(p, from_request() | (load ? to_ram(SlotZ) : '0));
+      p = move(p, from_request() | (load ? to_ram(SlotZ) : to_nowhere()));
     end else begin
       p = move(p, from_digest() | to_ram(h));
     end
@@ -272,7 +275,7 @@ package kemcore_schedule_pkg;
   // Every request that fails ends here. What it gave as a ciphertext may have been a key instead.
   function automatic program_t decline(program_t p);
     p = respond(p, 1'b1);
-    p = move(p, lanes_from(FromZeros, CiphertextLanes) | to_ram(C1));
+    p = move(p, from_zeros(CiphertextLanes) | to_ram(C1));
     return control(p, Finish);
   endfunction
 
@@ -295,9 +298,9 @@ package kemcore_schedule_pkg;
 
   // Reset runs this too. The request's slot is 0 here, so addresses mean what they say.
   function automatic program_t erase_all(program_t p, int slots);
-    for (int slot = 0; slot < slots; slot++) p = clear_polys(p, 0, KeyPolys, slot_t'(slot));
+    for (int slot = 0; slot < slots; slot++) p = clear_polys(p, 0, KeyPolys, slot);
     for (int half = 0; half < LaneRamDepth; half += LaneRamDepth / 2) begin
-      p = move(p, lanes_from(FromZeros, LaneRamDepth / 2) | to_ram(lane_addr_t'(half)));
+      p = move(p, from_zeros(LaneRamDepth / 2) | to_ram(half));
     end
     return control(p, Vacate);
   endfunction
@@ -305,10 +308,10 @@ package kemcore_schedule_pkg;
   // The program for a command; empty where there is no such command.
   function automatic program_t schedule(opcode_e opcode, int k, int slots);
     program_t p = '0;
-    if (k > (takes_set(opcode) ? MaxK : 2)) return p;
+    if (!is_own_k(opcode, k)) return p;
     case (opcode)
       OpRefuse: return decline(p);
-      OpInfo: p = move(respond(p), lanes_from(FromInfo, InfoLanes) | to_response(1'b1));
+      OpInfo: p = move(respond(p), from_info() | to_response(1'b1));
       OpKeygen, OpLoadSeed: p = ml_kem_keygen(p, k, opcode == OpLoadSeed);
       OpEncaps, OpEncapsResident: p = ml_kem_encaps(p, k, opcode == OpEncapsResident);
       OpDecaps, OpDecapsResident: p = ml_kem_decaps(p, k, opcode == OpDecapsResident);

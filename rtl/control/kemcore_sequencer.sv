@@ -1,7 +1,7 @@
 // Reads a command's program from a ROM and hands each step to its unit, in order.
 //
 // After the last step it waits until every unit has wiped itself, and only then pulses finish_o.
-// Reset starts the program of OpEraseAll.
+// Reset starts the program of OpEraseAll. A mistake in the schedule stops elaboration here.
 module kemcore_sequencer
   import kemcore_protocol_pkg::*;
   import kemcore_step_pkg::*;
@@ -15,7 +15,7 @@ module kemcore_sequencer
 
     input  logic          start_i,
     input  opcode_e       opcode_i,
-    input  logic    [1:0] set_i,
+    input  logic    [1:0] set_i,     // k - 2
     output logic          finish_o,
 
     output step_t step_o,           // zero when there is none
@@ -24,8 +24,8 @@ module kemcore_sequencer
     input  logic  combine_room_i,
 
     input  logic mover_idle_i,
-    input  logic denied_i,
-    input  logic failed_i,
+    input  logic denied_i,      // the request may not have its slot
+    input  logic failed_i,      // its status is not OK
     output logic occupy_o,
     output logic vacate_o,
 
@@ -35,36 +35,54 @@ module kemcore_sequencer
   // Cycles from a unit's idle_o until the zeros behind its last word have reached every register.
   localparam int FlushCycles = 3;
 
-  // Programs are numbered by {opcode, set}, and lie in the ROM in that order.
-  localparam int Programs = 4 * (int'(LastOpcode) + 1);
+  // The ROM
 
-  function automatic program_t numbered(int number);
-    return schedule(opcode_e'(number / 4), 2 + number % 4, Slots);
+  // A program's number is {opcode, set}. Most numbers have an empty one, which takes no room.
+  localparam int SetsPerOpcode = 2 ** $bits(set_i);
+  localparam int Programs = Opcodes * SetsPerOpcode;
+
+  function automatic opcode_e opcode_of(int number);
+    return opcode_e'(number / SetsPerOpcode);
+  endfunction
+
+  function automatic int k_of(int number);
+    return 2 + number % SetsPerOpcode;
   endfunction
 
   function automatic logic [Programs:0][31:0] program_starts();
     logic [Programs:0][31:0] starts = '0;
+    int next = 0;
     for (int number = 0; number < Programs; number++) begin
-      starts[number+1] = starts[number] + length_of(numbered(number));
+      next += length_of(schedule(opcode_of(number), k_of(number), Slots));
+      starts[number+1] = next;
     end
     return starts;
   endfunction
 
   localparam logic [Programs:0][31:0] Start = program_starts();
   localparam int Steps = Start[Programs];
-  localparam int EraseProper = length_of(allow_erase('0));  // where a failed load joins OpErase
 
   typedef logic [$clog2(Steps)-1:0] pc_t;
+
+  // Where the core goes without being asked. A failed load joins OpErase behind its token check.
+  localparam pc_t ResetPc = pc_t'(Start[SetsPerOpcode*OpEraseAll]);
+  localparam pc_t RefusePc = pc_t'(Start[SetsPerOpcode*OpRefuse]);
+  localparam pc_t ErasePc = pc_t'(Start[SetsPerOpcode*OpErase] + length_of(allow_erase('0)));
 
   (* rom_style = "block" *)
   logic [$bits(step_t)-1:0] rom[Steps];
   pc_t entry[Programs];
 
   for (genvar number = 0; number < Programs; number++) begin : g_program
-    localparam program_t Program = numbered(number);
+    localparam opcode_e Opcode = opcode_of(number);
+    localparam int K = k_of(number);
+    localparam program_t Program = schedule(Opcode, K, Slots);
+    localparam finding_t Finding = check_program(Opcode, K, Program);
 
-    if (Program.length > MaxSteps) begin : g_too_long
-      $error("a program is longer than MaxSteps");
+    if (Finding.mistake != NoMistake) begin : g_mistake
+      localparam command_row_t Row = command_row(Opcode);
+      localparam text_t Cause = explanation(Finding.mistake);
+      $error("%0s (opcode %0d), k = %0d, step %0d: %0s", Row.name, Opcode, K, Finding.step, Cause);
     end
 
     assign entry[number] = pc_t'(Start[number]);
@@ -73,44 +91,96 @@ module kemcore_sequencer
     end
   end
 
-  pc_t   pc_q;
-  step_t fetched_q;
-  logic fetching_q, fetched_valid_q, advance, skid_ready, unused_step_valid;
+  // Control steps. One acts once the mover is idle. If it leaves the straight path, the steps
+  // already fetched are dropped in the next cycle; otherwise it is simply consumed.
+
   control_e action;
-  logic act_q, jump_q, erase_q, settling_q;
-  logic [FlushCycles-1:0] idle_q;
+  logic acts;
+  logic stops;
+  logic refuses;
+  logic erases;
+  logic acted_q;  // in the last cycle, and the step is still on step_o
+  logic jump_q;  // that step leaves the straight path
+  logic jump_erases_q;  // for ErasePc, not RefusePc
+
+  assign action = control_e'(step_o.job[$bits(control_e)-1:0]);
+  assign acts   = step_o.control && mover_idle_i && !acted_q;
+
+  always_comb begin
+    stops   = 1'b0;
+    refuses = 1'b0;
+    erases  = 1'b0;
+    case (action)
+      Finish: stops = 1'b1;
+      FinishOrRefuse: begin
+        stops   = !failed_i;
+        refuses = failed_i;
+      end
+      RefuseIfDenied: refuses = denied_i;
+      RefuseIfFailed: refuses = failed_i;
+      EraseIfFailed: erases = failed_i;
+      Occupy: ;
+      Vacate: ;
+      default: ;  // the bits of some other kind of step
+    endcase
+  end
+
+  always_ff @(posedge clk_i) begin
+    acted_q <= acts;
+    jump_q <= acts && (stops || refuses || erases);
+    jump_erases_q <= erases;
+    occupy_o <= acts && action == Occupy;
+    vacate_o <= acts && action == Vacate;
+    if (rst_i) begin
+      acted_q  <= 1'b0;
+      jump_q   <= 1'b0;
+      occupy_o <= 1'b0;
+      vacate_o <= 1'b0;
+    end
+  end
+
+  // The end of a program
+
+  logic settling_q;  // the program has stopped, and the units are wiping themselves
+  logic [FlushCycles-1:0] idle_q;  // bit n: they have been idle for more than n cycles
+
+  always_ff @(posedge clk_i) begin
+    if (acts && stops) settling_q <= 1'b1;
+    idle_q <= settling_q && units_idle_i ? {idle_q[FlushCycles-2:0], 1'b1} : '0;
+    if (finish_o || rst_i) begin
+      settling_q <= 1'b0;
+      idle_q <= '0;
+    end
+  end
+
+  assign finish_o = idle_q[FlushCycles-1];
+
+  // Fetching
+
+  pc_t   pc_q;
+  logic  fetching_q;  // a program is running
+  step_t fetched_q;
+  logic  fetched_valid_q;
+  logic  skid_ready;
+  logic  advance;
+  logic  step_taken;
+  logic  unused_step_valid;  // step_o is zero without it
 
   assign advance = !fetched_valid_q || skid_ready;
-  assign action  = control_e'(step_o.job[$bits(control_e)-1:0]);
+  assign step_taken = (step_o.move && move_ready_i) || (step_o.multiply && multiply_room_i) ||
+      (step_o.combine && combine_room_i) || acted_q;
 
   always_ff @(posedge clk_i) begin
     if (advance) fetched_q <= rom[pc_q];
   end
 
-  // A control step acts once the mover is idle. Those that leave the straight path then drop the
-  // steps already fetched, and the others are simply consumed.
-  logic act, stop, refuse, erase_slot;
-
-  assign act = step_o.control && mover_idle_i && !act_q;
-  assign stop = action == Finish || (action == FinishOrRefuse && !failed_i);
-  assign refuse = (action == RefuseIfDenied && denied_i) || 
-      (action inside {RefuseIfFailed, FinishOrRefuse} && failed_i);
-  assign erase_slot = action == EraseIfFailed && failed_i;
-
   always_ff @(posedge clk_i) begin
-    act_q <= act;
-    jump_q <= act && (stop || refuse || erase_slot);
-    erase_q <= erase_slot;
-    occupy_o <= act && action == Occupy;
-    vacate_o <= act && action == Vacate;
-    if (act && stop) settling_q <= 1'b1;
-
     if (advance) begin
       fetched_valid_q <= fetching_q;
       if (fetching_q) pc_q <= pc_q + 1'b1;
     end
     if (jump_q) begin
-      pc_q <= erase_q ? entry[{OpErase, 2'b0}] + pc_t'(EraseProper) : entry[{OpRefuse, 2'b0}];
+      pc_q <= jump_erases_q ? ErasePc : RefusePc;
       fetching_q <= !settling_q;
       fetched_valid_q <= 1'b0;
     end
@@ -118,22 +188,12 @@ module kemcore_sequencer
       pc_q <= entry[{opcode_i, set_i}];
       fetching_q <= 1'b1;
     end
-
-    idle_q <= settling_q && units_idle_i ? {idle_q[FlushCycles-2:0], 1'b1} : '0;
-    if (finish_o) begin
-      settling_q <= 1'b0;
-      idle_q <= '0;
-    end
-
     if (rst_i) begin
-      pc_q <= entry[{OpEraseAll, 2'b0}];
+      pc_q <= ResetPc;
       fetching_q <= 1'b1;
       fetched_valid_q <= 1'b0;
-      {act_q, jump_q, occupy_o, vacate_o, settling_q, idle_q} <= '0;
     end
   end
-
-  assign finish_o = idle_q[FlushCycles-1];
 
   kemcore_skid #(
       .Bits($bits(step_t))
@@ -144,9 +204,39 @@ module kemcore_sequencer
       .in_ready_o(skid_ready),
       .in_data_i(fetched_q),
       .out_valid_o(unused_step_valid),
-      .out_ready_i(step_o.move && move_ready_i || step_o.multiply && multiply_room_i ||
-                   step_o.combine && combine_room_i || act_q),
+      .out_ready_i(step_taken),
       .out_data_o(step_o)
   );
+
+`ifndef SYNTHESIS
+  StartsOnlyWhenFinished :
+  assert property (@(posedge clk_i) disable iff (rst_i) start_i |-> !fetching_q && !settling_q);
+
+  StartsOnlyPrograms :
+  assert property (@(posedge clk_i) disable iff (rst_i) start_i |-> has_row(
+      opcode_i
+  ) && is_own_k(
+      opcode_i, 2 + int'(set_i)
+  ));
+
+  StepIsOfOneKind :
+  assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(
+      {step_o.move, step_o.multiply, step_o.combine, step_o.control}
+  ));
+
+  StepHeldUntilTaken :
+  assert property (@(posedge clk_i) disable iff (rst_i) step_o != '0 && !step_taken |=> $stable(
+      step_o
+  ));
+
+  ControlStepOutlastsItsAction :
+  assert property (@(posedge clk_i) disable iff (rst_i) acted_q |-> step_o.control);
+
+  UnitsStayIdleUntilFinish :
+  assert property (@(posedge clk_i) disable iff (rst_i) finish_o |-> units_idle_i && mover_idle_i);
+
+  NoStepAtFinish :
+  assert property (@(posedge clk_i) disable iff (rst_i) finish_o |-> step_o == '0 && !fetching_q);
+`endif
 
 endmodule

@@ -1,4 +1,5 @@
-// The steps that a schedule is made of, and the buffers that they name.
+// The steps that a schedule is made of, as the ROM holds them, and the buffers that they name.
+// docs/architecture.md explains the units that run them.
 package kemcore_step_pkg;
   import kemcore_pkg::*;
   import kemcore_keccak_pkg::*;
@@ -28,27 +29,33 @@ package kemcore_step_pkg;
 
   // Lanes: the mover
 
-  // The lane RAM, in lanes. Seeds come first, so that one move wipes them. K and KBar differ in
-  // one address bit, for FromSharedKey. Each slot has 16 lanes from SlotBase on.
   localparam int LaneRamDepth = 512;
   typedef logic [$clog2(LaneRamDepth)-1:0] lane_addr_t;
 
+  // Lengths, in lanes
   localparam int SeedLanes = 4;
   localparam int TokenLanes = 2;
-  localparam lane_addr_t SeedZ = 0;
-  localparam lane_addr_t SeedH = 4;
-  localparam lane_addr_t SeedRho = 8;
-  localparam lane_addr_t SeedNoise = 12;  // sigma in KeyGen, r in Encrypt
-  localparam lane_addr_t SeedK = 16;
-  localparam lane_addr_t SeedKBar = 20;
+  localparam int CiphertextLanes = 196;
+  localparam int SlotLanes = 16;
+
+  // The slots follow one another from here. A program names slot 0's addresses, and gets those of
+  // the request's slot.
   localparam lane_addr_t SlotBase = 64;
 
-  localparam lane_addr_t SlotToken = SlotBase;
-  localparam lane_addr_t SlotH = SlotBase + 4;
-  localparam lane_addr_t SlotZ = SlotBase + 8;
-  localparam lane_addr_t C1 = 256;
-  localparam lane_addr_t C2 = C1 + 176;
-  localparam int CiphertextLanes = 196;
+  // Where each buffer starts in the lane RAM. Seeds come first, so that one move wipes them.
+  typedef enum int {
+    SeedZ = 0,
+    SeedH = 4,
+    SeedRho = 8,
+    SeedNoise = 12,  // sigma in KeyGen, r in Encrypt
+    SeedK = 16,
+    SeedKBar = 20,  // differs from SeedK in one address bit, for FromSharedKey
+    SlotToken = int'(SlotBase),
+    SlotH = int'(SlotBase) + 4,
+    SlotZ = int'(SlotBase) + 8,
+    C1 = 256,
+    C2 = 256 + 176
+  } buffer_e;
 
   typedef enum logic [3:0] {
     FromZeros,
@@ -58,10 +65,11 @@ package kemcore_step_pkg;
     FromEncoder,
     FromSuffix,    // ends a hash's message
     FromStatus,    // the response's header, once every check is in
-    FromInfo,
+    FromInfo,      // the payload of OpInfo
     FromSharedKey  // reads K and KBar, and gives KBar if the ciphertexts differed
   } source_e;
 
+  // What it means if a lane differs from the one in the RAM.
   typedef enum logic [1:0] {
     CompareNothing,
     CompareToken,
@@ -69,6 +77,7 @@ package kemcore_step_pkg;
     CompareCiphertext
   } compare_e;
 
+  // Where a hash's output goes: to a later move, to SampleNTT, or to SamplePolyCBD with that eta.
   typedef enum logic [1:0] {
     DigestToMover,
     DigestToMatrix,
@@ -96,8 +105,10 @@ package kemcore_step_pkg;
     sinks_t     sinks;
     compare_e   compare;    // with the RAM
     lane_addr_t addr;       // to read, write or compare; for FromSuffix, a nibble for each byte
-    logic [7:0] last_lane;
+    logic [7:0] last_lane;  // the number of lanes, less one
   } move_t;
+
+  localparam int MaxMoveLanes = 256;
 
   // Polynomials: the multiplier and the combiner
 
@@ -108,6 +119,7 @@ package kemcore_step_pkg;
   localparam int KeyA = 8;  // row by row
   localparam int KeyPolys = 24;
 
+  // The multiplier's first factor: a constant, or from SampleNTT, the decoder or the slot.
   typedef enum logic [2:0] {
     OperandZero,
     OperandOne,
@@ -129,7 +141,7 @@ package kemcore_step_pkg;
     operand_e  operand;
     key_poly_t key_poly;  // to read for OperandResident, or to store to
     slot_t     slot;      // added to the request's
-    logic      store;
+    logic      store;     // the operand, in the slot
     term_t     term;
   } multiply_t;
 
@@ -145,13 +157,13 @@ package kemcore_step_pkg;
 
   // The sequencer itself. These wait until every earlier move is complete.
   typedef enum logic [2:0] {
-    Finish,
-    FinishOrRefuse,  // the second if the request failed
-    RefuseIfDenied,
-    RefuseIfFailed,
-    EraseIfFailed,
-    Occupy,
-    Vacate
+    Finish,          // ends the program
+    FinishOrRefuse,  // the same, but goes to the program of OpRefuse if the request failed
+    RefuseIfDenied,  // goes there if the request may not have its slot
+    RefuseIfFailed,  // goes there if the request failed in any way
+    EraseIfFailed,   // or else into the program of OpErase, behind its check of the token
+    Occupy,          // marks the slot as full
+    Vacate           // marks it as empty
   } control_e;
 
   // One-hot, so that no decoding stands between a step and its unit.
@@ -160,7 +172,7 @@ package kemcore_step_pkg;
     logic multiply;
     logic combine;
     logic control;
-    logic [$bits(move_t)-1:0] job;
+    logic [$bits(move_t)-1:0] job;  // a move_t, multiply_t, combine_t or control_e
   } step_t;
 
 endpackage
