@@ -1,0 +1,1 @@
+"""Prints each command's program, as elaboration of the real schedule gives it."""
