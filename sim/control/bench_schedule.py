@@ -1,25 +1,23 @@
-"""A tool's evaluator of constant functions fills the ROM, and such evaluators have had faults."""
+"""A tool's evaluator of constant functions fills the ROM, and such evaluators have had faults.
+
+So Verilator's ROM, which is simulated, is held to the programs of Yosys, which synthesises.
+"""
 
 import cocotb
-from cocotb.clock import Clock
+from cocotb.triggers import Timer
 
-
-async def computed_step(dut, index):
-    dut.index_i.value = index
-    await dut.clk_i.rising_edge
-    await dut.clk_i.falling_edge
-    return int(dut.step_o.value)
+from sim.listing.elaborate import elaborate
 
 
 @cocotb.test()
-async def the_rom_holds_what_the_functions_give_at_run_time(dut):
-    Clock(dut.clk_i, 10, "ns").start(start_high=False)
-    rom, entries, address = dut.u_sequencer.rom, dut.u_sequencer.entry, 0
-    for number in range(len(entries)):
-        dut.opcode_i.value, dut.set_i.value = divmod(number, 4)
-        await computed_step(dut, 0)
-        for index in range(int(dut.length_o.value)):
-            assert await computed_step(dut, index) == int(rom[address].value), (number, index)
-            assert int(entries[number].value) + index == address
-            address += 1
-    assert address == len(rom)
+async def the_rom_holds_the_programs_that_yosys_computes(dut):
+    await Timer(1, "ns")
+    rom, entries = dut.u_sequencer.rom, dut.u_sequencer.entry
+    seen = set()
+    for k in (2, 3, 4):
+        for opcode, command in elaborate(k).commands.items():
+            entry = int(entries[4 * opcode + command.k - 2].value)
+            for index, step in command.steps.items():
+                assert int(rom[entry + index].value) == step.bits, (command.name, k, index)
+                seen.add(entry + index)
+    assert seen == set(range(len(rom)))

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ class ElaborationError(Exception):
 
 class Step(NamedTuple):
     kind: str  # move, multiply, combine or control
+    bits: int  # as the ROM holds it
     job: str  # the struct or enum of kemcore_step_pkg, as %p prints it
 
     def word(self, name: str) -> str:
@@ -34,6 +36,7 @@ class Step(NamedTuple):
 @dataclass
 class Command:
     name: str
+    k: int  # 2 if it takes no set
     steps: dict[int, Step] = field(default_factory=dict)
     mistake: str = ""
 
@@ -45,19 +48,28 @@ class Schedule:
     places: dict[str, int] = field(default_factory=dict)  # of t, s and A in a slot
 
 
-def packages() -> list[str]:
-    """From the root of the tree, in the order that tools need."""
-    sources = (ROOT / "rtl/kemcore.f").read_text().split()
-    return [f"rtl/{source}" for source in sources if source.endswith("_pkg.sv")]
+def _source() -> str:
+    """The core's packages and the listing, in one text.
+
+    Only the packages: `make mutation` puts something beside one of them that Yosys cannot read.
+    """
+    parts = []
+    for name in (ROOT / "rtl/kemcore.f").read_text().split():
+        text = (ROOT / "rtl" / name).read_text()
+        if package := re.search(r"^package kemcore_.*^endpackage", text, re.M | re.S):
+            line = text.count("\n", 0, package.start()) + 1
+            parts += [f'`line {line} "rtl/{name}" 0', package[0]]  # for Yosys's messages
+    return "\n".join([*parts, Path(__file__).with_name("kemcore_listing.sv").read_text()])
 
 
 def elaborate(k: int) -> Schedule:
-    sources = " ".join([*packages(), "sim/listing/kemcore_listing.sv"])
-    script = f"read_slang {sources} --top kemcore_listing -GK={k} --ast-compilation-only"
-    try:
-        run = subprocess.run([YOSYS, "-Q", "-p", script], cwd=ROOT, capture_output=True, text=True)
-    except OSError as error:
-        raise ElaborationError(f"{error}: `make listing` installs Yosys") from error
+    if not YOSYS.exists():
+        raise ElaborationError(f"{YOSYS} is missing: `make listing` installs it")
+    script = f"read_slang listing.sv --top kemcore_listing -GK={k} --ast-compilation-only"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "listing.sv").write_text(_source())
+        command = [str(YOSYS), "-Q", "-p", script]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if run.returncode != 0:
         said = run.stdout + run.stderr
         raise ElaborationError(re.sub(r".*\$info encountered.*\n.*\n.*\n", "", said))
@@ -69,10 +81,11 @@ def elaborate(k: int) -> Schedule:
                 schedule.buffers[int(address)] = name
             case ["places", *_]:
                 schedule.places = {name: int(n) for name, n in re.findall(r"(\w+):(\d+)", line)}
-            case ["command", opcode, *words]:
-                schedule.commands[int(opcode)] = Command(" ".join(words))
+            case ["command", opcode, own_k, *words]:
+                schedule.commands[int(opcode)] = Command(" ".join(words), int(own_k))
             case ["mistake", opcode, index, *words]:
                 schedule.commands[int(opcode)].mistake = f"step {index}: {' '.join(words)}"
-            case [kind, opcode, index, *words]:
-                schedule.commands[int(opcode)].steps[int(index)] = Step(kind, " ".join(words))
+            case [kind, opcode, index, bits, *words]:
+                step = Step(kind, int(bits), " ".join(words))
+                schedule.commands[int(opcode)].steps[int(index)] = step
     return schedule

@@ -27,18 +27,18 @@ module kemcore_listing
     localparam finding_t Finding = check_program(Opcode, OwnK, Program);
 
     if (has_row(Opcode) || Program.length > 0) begin : g_listed
-      $info("command %0d %0s", number, Row.name);
+      $info("command %0d %0d %0s", number, OwnK, Row.name);
     end
     for (genvar i = 0; i < Program.length; i++) begin : g_step
       localparam step_t Step = Program.steps[i];
       if (Step.move) begin : g_move
-        $info("move %0d %0d %p", number, i, move_t'(Step.job));
+        $info("move %0d %0d %0d %p", number, i, Step, move_t'(Step.job));
       end else if (Step.multiply) begin : g_multiply
-        $info("multiply %0d %0d %p", number, i, multiply_t'(Step.job));
+        $info("multiply %0d %0d %0d %p", number, i, Step, multiply_t'(Step.job));
       end else if (Step.combine) begin : g_combine
-        $info("combine %0d %0d %p", number, i, combine_t'(Step.job));
+        $info("combine %0d %0d %0d %p", number, i, Step, combine_t'(Step.job));
       end else begin : g_control
-        $info("control %0d %0d %p", number, i, control_e'(Step.job));
+        $info("control %0d %0d %0d %p", number, i, Step, control_e'(Step.job));
       end
     end
     if (Finding.mistake != NoMistake) begin : g_mistake
