@@ -23,7 +23,7 @@ include sim/models.mk
 include tools/fuzz.mk
 include tools/paths.mk
 
-.PHONY: all host install uninstall libraries peers bench bench-check demo check test test-long test-programs test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile clean help
+.PHONY: all host install uninstall libraries peers bench bench-check demo check test test-long test-programs test-models formal soak coverage mutation noise throughput overhead wave lint format area bitstream reports flash netlist profile listing clean help
 
 all: check-sim host $(SIMULATORS) $(MATPLOTLIB) ## build the library, the simulators and build/bin/kemcore
 
@@ -103,6 +103,9 @@ netlist: test-models build/lib/libnetlist.so ## run the self-test on the netlist
 profile: $(TEST_NEEDS) ## draw what each unit does in each cycle [SET=768 CONFIG=compact]
 	@$(CHECK) libpython
 	@$(RUN_MODULE) sim.timeline $(CONFIG) $(SET)
+
+listing: $(YOSYS) ## print each command's program, step by step [SET=768]
+	@$(RUN_MODULE) sim.listing $(SET)
 
 C_FILES = $(shell find sw_ref host sim testkit -name '*.c' -o -name '*.h' -o -name '*.cpp')
 SV_FILES = $(shell find rtl sim boards -name '*.sv' -o -name '*.v')

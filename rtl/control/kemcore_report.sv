@@ -114,6 +114,7 @@ module kemcore_report
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OneLaneWanted :
   assert property (@(posedge clk_i) disable iff (rst_i) !(status_wanted_i && info_wanted_i));
 
@@ -131,6 +132,7 @@ module kemcore_report
 
   CountedOnce :
   assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(increment_q));
+  // verilog_format: on
 `endif
 
 endmodule

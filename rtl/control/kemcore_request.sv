@@ -157,11 +157,10 @@ module kemcore_request
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   PayloadHeldUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   beat_valid && !pop |=> beat_valid && $stable(
-      beat
-  ));
+                   beat_valid && !pop |=> beat_valid && $stable(beat));
 
   HeaderIsNoPayload :
   assert property (@(posedge clk_i) disable iff (rst_i)
@@ -180,6 +179,7 @@ module kemcore_request
   RefusedExactlyIfBadHeader :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    (command_o.opcode == OpRefuse) == (header_status_o != StatusOk));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -51,6 +51,7 @@ module kemcore_response
   assign m_axis_tlast_o = beat.last;
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   logic stalled;
   assign stalled = m_axis_tvalid_o && !m_axis_tready_i;
 
@@ -65,9 +66,9 @@ module kemcore_response
   assert property (@(posedge clk_i) disable iff (rst_i) !m_axis_tvalid_o |-> m_axis_tdata_o == '0);
 
   HeldUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) stalled |=> m_axis_tvalid_o && $stable(
-      beat
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   stalled |=> m_axis_tvalid_o && $stable(beat));
+  // verilog_format: on
 `endif
 
 endmodule

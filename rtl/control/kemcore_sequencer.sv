@@ -209,25 +209,21 @@ module kemcore_sequencer
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   StartsOnlyWhenFinished :
   assert property (@(posedge clk_i) disable iff (rst_i) start_i |-> !fetching_q && !settling_q);
 
   StartsOnlyPrograms :
-  assert property (@(posedge clk_i) disable iff (rst_i) start_i |-> has_row(
-      opcode_i
-  ) && is_own_k(
-      opcode_i, 2 + int'(set_i)
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   start_i |-> has_row(opcode_i) && is_own_k(opcode_i, 2 + int'(set_i)));
 
   StepIsOfOneKind :
-  assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(
-      {step_o.move, step_o.multiply, step_o.combine, step_o.control}
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   $onehot0({step_o.move, step_o.multiply, step_o.combine, step_o.control}));
 
   StepHeldUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) step_o != '0 && !step_taken |=> $stable(
-      step_o
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   step_o != '0 && !step_taken |=> $stable(step_o));
 
   ControlStepOutlastsItsAction :
   assert property (@(posedge clk_i) disable iff (rst_i) acted_q |-> step_o.control);
@@ -237,6 +233,7 @@ module kemcore_sequencer
 
   NoStepAtFinish :
   assert property (@(posedge clk_i) disable iff (rst_i) finish_o |-> step_o == '0 && !fetching_q);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -1,10 +1,10 @@
 // Ascon-AEAD128 (NIST SP 800-232) on whole lanes, with two lanes of associated data. One round a
 // cycle.
 //
-// After start_i it takes `lanes_i` lanes of text and then two for the tag, and gives a lane for each
-// one cycle later. For those two it gives the tag XOR what it took: to seal, give zeros; to open,
-// give the tag received, and see zeros come out. nonce_i and associated_i must hold until it is
-// first ready, and key_i throughout. Its state and lane_o are zero between uses.
+// After start_i it takes `lanes_i` lanes of text and then two for the tag, and gives a lane for
+// each one cycle later. For those two it gives the tag XOR what it took: to seal, give zeros; to
+// open, give the tag received, and see zeros come out. nonce_i and associated_i must hold until it
+// is first ready, and key_i throughout. Its state and lane_o are zero between uses.
 module kemcore_ascon
   import kemcore_pkg::*;
 #(
@@ -166,20 +166,21 @@ module kemcore_ascon
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OnePhase :
   assert property (@(posedge clk_i) disable iff (rst_i) $onehot(phase_q));
+
   KeyHoldsDuringAUse :
-  assert property (@(posedge clk_i) disable iff (rst_i) !idle_o && !phase_q.load && !$past(
-      idle_o
-  ) |-> $stable(
-      key_i
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   !idle_o && !phase_q.load && !$past(idle_o) |-> $stable(key_i));
+
   NonceHoldsUntilLoaded :
   assert property (@(posedge clk_i) disable iff (rst_i) idle_o && start_i |=> $stable(nonce_i));
+
   AssociatedDataHoldsUntilAbsorbed :
-  assert property (@(posedge clk_i) disable iff (rst_i) phase_q.load || (phase_q.permute && after_q.absorb) |=> $stable(
-      associated_i
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   phase_q.load || (phase_q.permute && after_q.absorb) |=> $stable(associated_i));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -99,6 +99,7 @@ module kemcore_crossing_fifo #(
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   // Either clock may tick before the first reset arrives, so each side is checked only once it has
   // come out of one. A `bit` starts as zero.
   bit in_was_reset_q;
@@ -127,13 +128,14 @@ module kemcore_crossing_fifo #(
   NoOverflow :
   assert property (@(posedge in_clk_i) disable iff (!in_running_q)
                    push_i |-> pointer_t'(write_q - read_q) < pointer_t'(Depth));
+
   NoWordBeforeItIsWritten :
   assert property (@(posedge out_clk_i) disable iff (!out_running_q) stored |-> read_q != write_q);
+
   WordHoldsUntilTaken :
   assert property (@(posedge out_clk_i) disable iff (!out_running_q)
-                   out_valid_o && !out_ready_i |=> out_valid_o && $stable(
-      out_data_o
-  ));
+                   out_valid_o && !out_ready_i |=> out_valid_o && $stable(out_data_o));
+  // verilog_format: on
 `endif
 
 endmodule

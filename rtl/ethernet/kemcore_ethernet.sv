@@ -267,18 +267,18 @@ module kemcore_ethernet
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   PairingHoldsWhilePaired :
-  assert property (@(posedge clk_i) disable iff (rst_i) paired_i |=> !paired_i || $stable(
-      {key_i, life_i, address_i}
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   paired_i |=> !paired_i || $stable({key_i, life_i, address_i}));
+
   NoSealedLaneWithoutRoom :
-  assert property (@(posedge clk_i) disable iff (rst_i) sealed_push |-> $past(
-      sealed_room
-  ) || $past(
-      sealed_room, 2
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   sealed_push |-> $past(sealed_room) || $past(sealed_room, 2));
+
   LentLaneIsTakenByBothOrNeither :
   assert property (@(posedge clk_i) disable iff (rst_i) lending |-> arrived_ready == borrow);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -257,6 +257,7 @@ module kemcore_mac
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   logic [3:0] had_room_q;  // in each of the last four cycles
 
   always_ff @(posedge clk_i) had_room_q <= {had_room_q[2:0], tx_room_o};
@@ -264,10 +265,13 @@ module kemcore_mac
   NoPushWithoutRoom :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    tx_push_i |-> tx_room_o || had_room_q != '0);
+
   StateIsLegal :
   assert property (@(posedge gmii_tx_clk_i) disable iff (rst_i) state_q <= Check);
+
   FrameNeverRunsDry :
   assert property (@(posedge gmii_tx_clk_i) disable iff (rst_i) state_q == Data |-> next_valid);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -9,6 +9,8 @@ package kemcore_net_pkg;
   localparam logic [7:0] ProtocolIcmp = 8'd1;
   localparam logic [7:0] ProtocolUdp = 8'd17;
   localparam logic [47:0] ArpForIp = 48'h0001_0800_0604;
+  localparam logic [15:0] EchoRequest = 16'h0800;  // ICMP's type and code
+  localparam logic [15:0] EchoReply = 16'h0000;
 
   // All three kinds of frame have this many bytes before their payload, and all but 14 are IP's.
   localparam int HeaderBytes = 42;

@@ -44,7 +44,6 @@ module kemcore_net_rx
   localparam int GroupBit = 40;  // of a MAC address: it is a multicast or the broadcast
   localparam logic [47:0] Broadcast = '1;
   localparam logic [15:0] ArpRequest = 16'd1;
-  localparam logic [15:0] EchoRequest = 16'h0800;  // ICMP's type and code
   localparam logic [15:0] FragmentMask = 16'h3fff;  // "more fragments", and the offset
 
   // Bounds on IP's length.
@@ -119,7 +118,8 @@ module kemcore_net_rx
       ip.length[2:0] == EmptyLength[2:0];
 
   logic   to_us_q;
-  logic   is_arp_q;
+  logic   is_arp_q;  // by the header alone, as is the frame's kind: address_i may change
+  logic   asks_for_us_q;
   logic   is_ip_q;
   logic   is_udp_q;  // counts only with is_ip_q
   logic   is_ping_q;  // likewise
@@ -129,7 +129,8 @@ module kemcore_net_rx
   always_ff @(posedge clk_i) begin
     folded_q <= sum_q[15:0] + 16'(sum_q[19:16]);
     to_us_q <= listening_i && from_one_host && (to_our_mac || is_arp_broadcast);
-    is_arp_q <= is_arp_request && arp.target_ip == address_i;
+    is_arp_q <= is_arp_request;
+    asks_for_us_q <= arp.target_ip == address_i;
     is_ip_q <= is_plain_ipv4 && ip.to_ip == address_i && checksum_is_right && length_fits;
     is_udp_q <= ip.protocol == ProtocolUdp && ip.to_port == UdpPort && has_seal_and_whole_lanes;
     is_ping_q <= ip.protocol == ProtocolIcmp && ip.from_port == EchoRequest;
@@ -142,7 +143,7 @@ module kemcore_net_rx
   logic is_known_kind;
   logic admit;
 
-  assign is_known_kind = is_arp_q || (is_ip_q && (is_udp_q || is_ping_q));
+  assign is_known_kind = (is_arp_q && asks_for_us_q) || (is_ip_q && (is_udp_q || is_ping_q));
   assign admit = judging_q[1] && to_us_q && is_known_kind && lane_room && envelope_room;
 
   // The payload is stored as it comes, and the envelope at the frame's end.
@@ -253,28 +254,28 @@ module kemcore_net_rx
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   NoLaneOfAFrameNotAdmitted :
   assert property (@(posedge clk_i) disable iff (rst_i) lane_push_q |-> $past(admitted_q));
+
   FrameStaysWithinItsRoom :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    int'(lanes_stored_q) + int'(lanes_left_q) <= MostLanes);
+
   EnvelopeCountsTheLanesStored :
-  assert property (@(posedge clk_i) disable iff (rst_i) envelope_push_q |-> lanes_of(
-      envelope_q.bytes
-  ) == $past(
-      lanes_stored_q
-  ) + lanes_t'(lane_push_q));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   envelope_push_q |->
+                   lanes_of(envelope_q.bytes) == $past(lanes_stored_q) + lanes_t'(lane_push_q));
+
   EnvelopeHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    envelope_valid_o && !envelope_ready_i |=>
-                   envelope_valid_o && $stable(
-      envelope_o
-  ));
+                   envelope_valid_o && $stable(envelope_o));
+
   LaneHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   lane_valid_o && !lane_ready_i |=> lane_valid_o && $stable(
-      lane_o
-  ));
+                   lane_valid_o && !lane_ready_i |=> lane_valid_o && $stable(lane_o));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -30,8 +30,6 @@ module kemcore_net_tx
   localparam logic [15:0] UdpHeaderBytes = 16'd8;
   localparam logic [15:0] NoUdpChecksum = '0;
   localparam logic [15:0] ArpReply = 16'd2;
-  localparam logic [15:0] EchoRequest = 16'h0800;  // ICMP's type and code
-  localparam logic [15:0] EchoReply = 16'h0000;
   localparam int SumCycles = 5;  // the checksum's four stages, and one to load the header
 
   typedef enum logic [1:0] {
@@ -175,28 +173,31 @@ module kemcore_net_tx
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   EnvelopeHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    envelope_valid_i && !envelope_ready_o |=>
-                   envelope_valid_i && $stable(
-      envelope_i
-  ));
+                   envelope_valid_i && $stable(envelope_i));
+
   NoAnswerToABrokenFrame :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    envelope_valid_i |-> envelope_i.kind != FrameBroken);
+
   PayloadFitsAFrame :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    envelope_valid_i |-> envelope_i.bytes <= count_t'(8 * MostLanes));
+
   LaneHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   lane_valid_i && !lane_ready_o |=> lane_valid_i && $stable(
-      lane_i
-  ));
+                   lane_valid_i && !lane_ready_o |=> lane_valid_i && $stable(lane_i));
+
   EndingMarksTheLastStep :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    state_q != Idle |-> ending_q == (steps_left_q == 1));
+
   NoPushWithoutRoom :
   assert property (@(posedge clk_i) disable iff (rst_i) push_o |-> $past(room_i, 2));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -130,13 +130,16 @@ module kemcore_opener
   logic  source_ready;
   lane_t source;
   logic  is_discarding_or_reading;
+  logic  is_borrowed;
+  logic  is_opened;
   logic  taken;
 
   assign source_valid = goal_q.traffic_key || lane_valid_i;
   assign source = goal_q.traffic_key ? key_source : lane_i;
   assign is_discarding_or_reading = state_q == Drain || state_q == ReadClear;
-  assign source_ready = more_q &&
-      (is_discarding_or_reading || (state_q == Lend && borrow_i) || (ascon_ready && mailbox_room_i));
+  assign is_borrowed = state_q == Lend && borrow_i;
+  assign is_opened = ascon_ready && mailbox_room_i;
+  assign source_ready = more_q && (is_discarding_or_reading || is_borrowed || is_opened);
   assign taken = source_valid && source_ready;
   assign lane_ready_o = source_ready && !goal_q.traffic_key;
   assign lending_o = state_q == Lend && more_q;
@@ -154,9 +157,11 @@ module kemcore_opener
     if (goal_q.welcome) ticket_o.cause.associated.number = closed;
   end
 
+  logic is_for_a_request;
   logic completes_a_request;
 
-  assign completes_a_request = !forged_q && is_last_q && (goal_q.short_request || goal_q.long_request);
+  assign is_for_a_request = goal_q.short_request || goal_q.long_request;
+  assign completes_a_request = is_for_a_request && is_last_q && !forged_q;
 
   always_ff @(posedge clk_i) begin
     start_q <= 1'b0;
@@ -325,19 +330,27 @@ module kemcore_opener
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OneGoal :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q == Open |-> $onehot(goal_q));
+
   NoGoodVerdictAfterAWrongTag :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    verdict_valid_o && verdict_good_o |-> !forged_q);
+
   EachFrameIsUsedUp :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q == Idle |-> !more_q);
+
   TicketsHaveRoom :
   assert property (@(posedge clk_i) disable iff (rst_i) ticket_push_o |-> ticket_room_i);
+
   VerdictComesAfterTheLanes :
   assert property (@(posedge clk_i) disable iff (rst_i) verdict_valid_o |-> !plain_valid_o);
+
   NothingIsOpenedWithoutAKey :
-  assert property (@(posedge clk_i) disable iff (rst_i) start_q |-> paired_i && (goal_q.traffic_key || !key_wanted));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   start_q |-> paired_i && (goal_q.traffic_key || !key_wanted));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -1,7 +1,7 @@
 // Sits between a trusted link and the core, and takes the pairing packet out of its requests.
 //
-// It holds the Ethernet link's key, life and address, which reset clears. They change only while that
-// link is paused and idle, so no datagram is opened under one key and answered under another.
+// It holds the Ethernet link's key, life and address, which reset clears. They change only while
+// that link is paused and idle, so no datagram is opened under one key and answered under another.
 module kemcore_pairing
   import kemcore_pkg::*;
   import kemcore_protocol_pkg::*;
@@ -122,20 +122,19 @@ module kemcore_pairing
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   KeysChangeOnlyWhileUnpaired :
-  assert property (@(posedge clk_i) disable iff (rst_i) paired_o |=> $stable(
-      key_o
-  ) && $stable(
-      life_o
-  ) && $stable(
-      address_o
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   paired_o |=> $stable(key_o) && $stable(life_o) && $stable(address_o));
+
   PairingNeverReachesTheCore :
-  assert property (@(posedge clk_i) disable iff (rst_i) state_q inside {Settle, Take} |-> !core_request_o.valid);
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   state_q inside {Settle, Take} |-> !core_request_o.valid);
+
   AnswerHoldsUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Answer && !link_response_ready_i |=> $stable(
-      link_response_o
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   state_q == Answer && !link_response_ready_i |=> $stable(link_response_o));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -135,10 +135,13 @@ module kemcore_reassembly
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OnePlaceIsClaimed :
   assert property (@(posedge clk_i) disable iff (rst_i) claim_i |-> $onehot(place_q));
+
   OnlyAPlaceInUseIsFilledOrRead :
   assert property (@(posedge clk_i) disable iff (rst_i) push_i || read_i |-> in_use_i);
+  // verilog_format: on
 `endif
 
 endmodule

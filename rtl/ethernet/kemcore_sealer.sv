@@ -219,18 +219,26 @@ module kemcore_sealer
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   EnvelopeHoldsUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) envelope_valid_o && !envelope_ready_i |=> envelope_valid_o && $stable(
-      envelope_o
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   envelope_valid_o && !envelope_ready_i |=>
+                   envelope_valid_o && $stable(envelope_o));
+
   ResponseFitsItsParts :
-  assert property (@(posedge clk_i) disable iff (rst_i) state_q == Cut |-> kind_q.index < 4'(MostParts));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   state_q == Cut |-> kind_q.index < 4'(MostParts));
+
   AsconIsFreeForEachDatagram :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q == Address |-> ascon_idle);
+
   OneLaneAtATime :
-  assert property (@(posedge clk_i) disable iff (rst_i) !(sends_unsealed && (text_valid || tag_valid)));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   !(sends_unsealed && (text_valid || tag_valid)));
+
   SessionsNeverWrap :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q == Await |-> last_session_q != '1);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -62,10 +62,13 @@ module kemcore_sessions
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   ZeroesAreWrittenAfterReset :
   assert property (@(posedge clk_i) disable iff (rst_i) !ready_o |-> asked == '0);
+
   RowsOnlyRise :
   assert property (@(posedge clk_i) disable iff (rst_i) record_i |-> fresh_o);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -52,10 +52,13 @@ module kemcore_traffic_key
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OnlyAWantedKeyIsMade :
   assert property (@(posedge clk_i) disable iff (rst_i) taken_i || tag_valid_i |-> wanted_o);
+
   TakesOneDatagram :
   assert property (@(posedge clk_i) disable iff (rst_i) taken_i |-> offered_q < 3'(SealLanes));
+  // verilog_format: on
 `endif
 
 endmodule

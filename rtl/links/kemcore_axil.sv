@@ -264,27 +264,34 @@ module kemcore_axil
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   HostHoldsAWriteUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i) awready_o |-> awvalid_i && wvalid_i);
+
   HostHoldsAReadUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i) arready_o |-> arvalid_i);
+
   WriteResponseHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i) bvalid_o && !bready_i |=> bvalid_o);
+
   ReadDataHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   rvalid_o && !rready_i |=> rvalid_o && $stable(
-      rdata_o
-  ));
+                   rvalid_o && !rready_i |=> rvalid_o && $stable(rdata_o));
+
   ReadDataIsZeroWhileNotValid :
   assert property (@(posedge clk_i) disable iff (rst_i) !rvalid_o |-> rdata_o == '0);
+
   ClosedWhileOpening :
   assert property (@(posedge clk_i) disable iff (rst_i) opening_q |-> !open_q);
+
   OpensWithNothingLeft :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    !open_q |=> !open_q || !(answer_valid || leaving_valid || request_o.valid));
+
   ClosedPortShowsNoResponse :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    reads_response && !open_q |=> rdata_o == '0);
+  // verilog_format: on
 `endif
 
 endmodule

@@ -141,22 +141,27 @@ module kemcore_frame_rx
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   StateIsLegal :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q <= Discard);
+
   PayloadIsNeverEmpty :
   assert property (@(posedge clk_i) disable iff (rst_i) state_q == Payload |-> lanes_left_q != '0);
+
   NoLaneWithoutRoom :
   assert property (@(posedge clk_i) disable iff (rst_i) lane_valid_o |-> $past(room_i));
+
   GoodVerdictOnlyAfterEveryLane :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    verdict_valid_o && verdict_good_o |-> lanes_left_q == '0);
+
   BadVerdictOnlyAfterAPause :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   verdict_valid_o && !verdict_good_o |-> $past(
-      quiet
-  ));
+                   verdict_valid_o && !verdict_good_o |-> $past(quiet));
+
   LaneIsWipedBetweenFrames :
   assert property (@(posedge clk_i) disable iff (rst_i) !in_frame |=> lane_o == '0);
+  // verilog_format: on
 `endif
 
 endmodule

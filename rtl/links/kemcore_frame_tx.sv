@@ -77,20 +77,24 @@ module kemcore_frame_tx
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   StartOnlyWhileFree :
   assert property (@(posedge clk_i) disable iff (rst_i) start_i |-> free_o);
+
   FreeOnlyBetweenFrames :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    free_o |-> !byte_valid_o && lanes_left_q == '0 && crc_loaded_q);
+
   LanesAreAtHand :
   assert property (@(posedge clk_i) disable iff (rst_i) lane_ready_o |-> lane_valid_i);
+
   ByteHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   byte_valid_o && !byte_ready_i |=> byte_valid_o && $stable(
-      byte_o
-  ));
+                   byte_valid_o && !byte_ready_i |=> byte_valid_o && $stable(byte_o));
+
   ByteIsZeroWhileNotValid :
   assert property (@(posedge clk_i) disable iff (rst_i) !byte_valid_o |-> byte_o == '0);
+  // verilog_format: on
 `endif
 
 endmodule

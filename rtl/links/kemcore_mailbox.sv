@@ -172,36 +172,40 @@ module kemcore_mailbox
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   NoLaneWithoutRoom :
   assert property (@(posedge clk_i) disable iff (rst_i) lane_valid_i |-> $past(room_o));
+
   VerdictComesAfterTheLastLane :
   assert property (@(posedge clk_i) disable iff (rst_i) verdict_valid_i |-> !lane_valid_i);
+
   LengthDoesNotWrap :
   assert property (@(posedge clk_i) disable iff (rst_i) lane_valid_i |-> arrived_q != '1);
+
   LastMarksTheLastLane :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    state_q == Request |-> last_q == (request_left_q == 1));
+
   RequestHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   request_o.valid && !request_ready_i |=> $stable(
-      request_o
-  ));
+                   request_o.valid && !request_ready_i |=> $stable(request_o));
+
   WholeResponseFits :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    state_q == Response |-> answer_lanes_o < length_t'(ResponseDepth));
+
   AnswerHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   answer_valid_o && !answer_ready_i |=> answer_valid_o && $stable(
-      answer_lanes_o
-  ));
+                   answer_valid_o && !answer_ready_i |=> answer_valid_o && $stable(answer_lanes_o));
+
   BadRequestGetsNoLanes :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    answer_valid_o && !good_q |-> answer_lanes_o == '0);
+
   LaneHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   lane_valid_o && !lane_ready_i |=> lane_valid_o && $stable(
-      lane_o
-  ));
+                   lane_valid_o && !lane_ready_i |=> lane_valid_o && $stable(lane_o));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -80,23 +80,27 @@ module kemcore_shared_core
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   OneLinkIsPolled :
   assert property (@(posedge clk_i) disable iff (rst_i) $onehot(polled_q));
+
   AtMostOneLinkHasTheCore :
   assert property (@(posedge clk_i) disable iff (rst_i) $onehot0(turn_q));
+
   RequestHoldsUntilTaken :
-  assert property (@(posedge clk_i) disable iff (rst_i) request.valid && !request_ready |=> $stable(
-      request
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   request.valid && !request_ready |=> $stable(request));
+
   ResponseHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i)
-                   response.valid && !response_ready |=> $stable(
-      response
-  ));
+                   response.valid && !response_ready |=> $stable(response));
+
   NoResponseBetweenTurns :
   assert property (@(posedge clk_i) disable iff (rst_i) between_turns |-> !response.valid);
+
   TurnEndsBetweenRequests :
   assert property (@(posedge clk_i) disable iff (rst_i) response_ends |-> !request.valid);
+  // verilog_format: on
 `endif
 
 endmodule

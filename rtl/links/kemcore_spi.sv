@@ -125,18 +125,21 @@ module kemcore_spi #(
   );
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   SckIsNoFasterThanTheClock :
-  assert property (@(posedge clk_i) disable iff (rst_i) bit_q > 1 |-> 3'(bit_q - $past(
-      bit_q
-  )) <= 1);
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   bit_q > 1 |-> 3'(bit_q - $past(bit_q)) <= 1);
+
   ReceivedByteHoldsWhileItCrosses :
-  assert property (@(posedge clk_i) disable iff (rst_i) whole_q |=> !whole_q || $stable(
-      received_q
-  ));
+  assert property (@(posedge clk_i) disable iff (rst_i)
+                   whole_q |=> !whole_q || $stable(received_q));
+
   NextByteHoldsUntilTaken :
   assert property (@(posedge clk_i) disable iff (rst_i) !tx_ready_o |=> $stable(next_q));
+
   PauseWipesTheNextByte :
   assert property (@(posedge clk_i) disable iff (rst_i) quiet |=> next_q == '0);
+  // verilog_format: on
 `endif
 
 endmodule

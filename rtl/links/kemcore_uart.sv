@@ -110,17 +110,22 @@ module kemcore_uart #(
   end
 
 `ifndef SYNTHESIS
+  // verilog_format: off
   CountsStayWithinACharacter :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    rx_left_q <= CharacterBits && tx_left_q < CharacterBits);
+
   ByteIsGivenOnceAndWiped :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    rx_valid_o |=> !rx_valid_o && rx_byte_o == '0);
+
   LineRestsHighAndByteIsWiped :
   assert property (@(posedge clk_i) disable iff (rst_i)
                    tx_left_q == '0 |-> tx_o && tx_bits_q == '1);
+
   LineChangesOnlyBetweenBits :
   assert property (@(posedge clk_i) disable iff (rst_i) !bit_ends |=> $stable(tx_o));
+  // verilog_format: on
 `endif
 
 endmodule

@@ -13,9 +13,11 @@ from typing import NamedTuple
 
 import pytest
 
+from testkit import ROOT
+
 pytestmark = pytest.mark.xdist_group("mistakes")
 
-RTL = Path(__file__).resolve().parents[2] / "rtl"
+RTL = ROOT / "rtl"
 TOOLS = {"verilator": "verilator", "old-verilator": "/usr/bin/verilator", "yosys": "yosys"}
 
 

@@ -44,8 +44,10 @@ module prove_fifo (
   // Left empty, it is idle and has room once there has been time to wipe it.
   logic [3:0] empty_for_q;
 
-  always_ff @(posedge clk_i)
-    empty_for_q <= rst_i || u_queue.held_q != '0 || push_i ? '0 : empty_for_q + 4'(empty_for_q != '1);
+  always_ff @(posedge clk_i) begin
+    if (empty_for_q != '1) empty_for_q <= empty_for_q + 1'b1;
+    if (rst_i || u_queue.held_q != '0 || push_i) empty_for_q <= '0;
+  end
   always_comb if (started && int'(empty_for_q) > Depth + 1) assert (idle_o && room_o);
 
 `ifndef CLAIMS_ONLY
@@ -68,15 +70,18 @@ module prove_fifo (
       if (u_queue.following_q)
         assert (u_queue.ahead_q < u_queue.held_q && line[u_queue.ahead_q] == u_queue.word_q);
       assert (int'(stored) <= (room_o ? 5 : room_q ? 6 : dut.push_q ? 7 : 8) && stored <= unwiped);
-      assert (int'(unwiped) <= Depth || (int'(unwiped) == Depth + 1 && {stored, room_o, room_q, dut.push_q} == '0));
+      assert (int'(unwiped) <= Depth + 1);
+      if (int'(unwiped) > Depth) assert ({stored, room_o, room_q, dut.push_q} == '0);
       assert (dut.push_q || !dut.write_data_q || int'(unwiped) > Depth);
       assert (unwiped == '0 || int'(unwiped) + int'(empty_for_q) <= Depth + 1);
       assert (empty_for_q == '0 || u_queue.held_q == '0);
       assert (!idle_o || {unwiped, dut.push_q} == '0);
       for (int i = 0; i < Depth; i++)
       if (4'(i) >= unwiped) assert (!dut.u_ram.words[3'(dut.wipe_q+4'(i))]);
-      assert ((out_valid_o || dut.skid_ready) && (dut.u_out.head_q ^ dut.u_out.tail_q) == buffered[0]);
-      assert ({dut.u_out.empty_q[dut.u_out.head_q], dut.u_out.empty_q[!dut.u_out.head_q]} == {!out_valid_o, dut.skid_ready});
+      assert (out_valid_o || dut.skid_ready);
+      assert ((dut.u_out.head_q ^ dut.u_out.tail_q) == buffered[0]);
+      assert (dut.u_out.empty_q[dut.u_out.head_q] == !out_valid_o);
+      assert (dut.u_out.empty_q[!dut.u_out.head_q] == dut.skid_ready);
     end
   end
 `endif

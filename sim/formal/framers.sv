@@ -79,7 +79,8 @@ endmodule
 module prove_net_rx
   import kemcore_net_pkg::*;
 (
-    input logic clk_i
+    input logic        clk_i,
+    input logic [31:0] later_address_i  // the board may be paired anew in mid-frame
 );
 
   localparam logic [31:0] Address = 32'hc0a80132;
@@ -103,7 +104,7 @@ module prove_net_rx
       .clk_i,
       .rst_i(1'b0),
       .listening_i(1'b1),
-      .address_i(Address),
+      .address_i(int'(cycle_q) > HeaderBytes + 2 ? later_address_i : Address),
       .valid_i(1'b1),
       .end_i(ending),
       .byte_i(ending ? 8'b1 : 8'(WhoHas >> 8 * (HeaderBytes - int'(cycle_q)))),

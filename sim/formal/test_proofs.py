@@ -28,13 +28,13 @@ PROOFS = {
     "decompress": Proof(3, "decompress", "y_q >= 12'(Q)", "y_q > 12'(Q)"),
     "skid": Proof(None, "skid", "in_valid_i || !in_ready_o ||", "in_valid_i ||"),
     "fifo": Proof(None, "fifo", "pointer_t'(Depth - 1)", "pointer_t'(Depth)"),
-    "crossing_fifo": Proof(None, "crossing_fifo", "Depth - 6", "Depth - 4"),
+    "crossing_fifo": Proof(None, "crossing_fifo", "Depth - Slack - 2", "Depth - Slack"),
     "response_port": Proof(None, "response", "push_i && open_q", "push_i"),
-    "axil_port": Proof(None, "axil", "if (rready_i) {rvalid_o, rdata_o}", "if (rready_i) rvalid_o"),
+    "axil_port": Proof(None, "axil", "if (rready_i) rdata_o <= '0;", ""),
     "frame_rx": Proof(27, "frame_rx", "quiet && state_q != Idle", "quiet && state_q == Discard"),
-    "frame_tx": Proof(2, "frame_tx", "checked_q <= 1'b1;\n    end else", "end else"),
-    "net_rx": Proof(68, "net_rx", "if (is_end || rst_i) {count_q,", "if (rst_i) {count_q,"),
-    "net_tx": Proof(2, "net_tx", "default: if (step && ending_q)", "default: if (step && last_o)"),
+    "frame_tx": Proof(2, "frame_tx", "crc_loaded_q <= 1'b1;\n    end else", "end else"),
+    "net_rx": Proof(68, "net_rx", "is_end || rst_i) begin\n      count_q", "rst_i) begin count_q"),
+    "net_tx": Proof(2, "net_tx", "Payload: if (step && ending_q)", "Payload: if (step && last_o)"),
 }
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[2]
+from testkit import ROOT
+
 YOSYS = ROOT / ".tools/yosys/bin/yosys"
 BASES = {"b": 2, "d": 10, "h": 16}
 
