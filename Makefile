@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 include tools/settings.mk

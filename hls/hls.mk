@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # C simulation of the HLS design on AMD's open headers, and the way into AMD's own tools.
 
 HLS_DESIGN := $(wildcard hls/src/*)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Simulates, synthesises and exports one top, in Vivado HLS 2019.1 to 2020.1 or in Vitis:
 #
 #   vivado_hls -f run.tcl

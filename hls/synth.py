@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs run.tcl in whichever of AMD's HLS tools is on PATH, and prints the tool's estimates."""
 
 import argparse

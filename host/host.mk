@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The library, the provider and the command. build/ is laid out as they are installed.
 
 LIBRARY := $(wildcard host/lib/*.c host/lib/linux/*.c)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The ML-KEM coprocessor: one request packet in, one response packet out (docs/protocol.md).
 //
 // Both ports are AXI4-Stream, in whole 64-bit beats. No path leads from an input to an output.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_top with stalls and resets, and what only a look inside can show.
 
 device/test_device.py has the tests that need many operations and nothing but the ports.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The Verilated models.
 
 # conda's Verilator would call conda's compiler, and what that builds runs nowhere else.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // K-PKE (FIPS 203, section 5). A part of ML-KEM that is not secure on its own: see mlkem.h.
 #ifndef SW_REF_K_PKE_H
 #define SW_REF_K_PKE_H

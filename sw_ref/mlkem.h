@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ML-KEM (FIPS 203, sections 6 and 7) in portable C, without a heap.
 //
 // Arrays have the sizes in `set`, and outputs do not overlap inputs. The caller draws d, z and m

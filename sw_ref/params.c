@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "params.h"
 
 const mlkem_params *mlkem_params_for_k(unsigned k) {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The parameter sets of FIPS 203, Tables 2 and 3.
 #ifndef SW_REF_PARAMS_H
 #define SW_REF_PARAMS_H

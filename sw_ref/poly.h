@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Polynomials of R_q and T_q: FIPS 203, section 4.
 //
 // Coefficients are in 0..q-1 on entry and on return, unless a function says otherwise.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Handling of secret bytes: wiping, and comparing and choosing in constant time.
 #ifndef SW_REF_SECRET_H
 #define SW_REF_SECRET_H

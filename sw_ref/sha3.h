@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SHA-3 and SHAKE (FIPS 202) as an incremental sponge.
 #ifndef SW_REF_SHA3_H
 #define SW_REF_SHA3_H

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Answers that were computed with kyber-py and checked with OpenSSL."""
 
 import hashlib

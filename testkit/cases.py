@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Inputs that round trips and published vectors miss, shared by the tests of every part."""
 
 import hashlib

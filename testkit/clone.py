@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Copies of the project, and programs run in them, for tests of the build."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the tests for constant time share, here and in the host library."""
 
 import subprocess

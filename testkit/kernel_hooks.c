@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Linked into a copy of libkemcore with --wrap, this hands the library's system calls and register
 // accesses to one function, so that stand_ins.py can play the kernel. A result below 0 is -errno.
 #include <errno.h>

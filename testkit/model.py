@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """docs/protocol.md, executable: what the core must answer to any packet, computed by sw_ref."""
 
 import enum

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A stand-in for Linux's UDP and for a network, between the real transport and the RGMII pins.
 
 The library's clock is the simulation's, at the routed 140 MHz.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The Verilated device at its C interface, without libkemcore, so that any packet can be sent."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """sw_ref and its inner functions, for tests. Polynomials are lists of 256 integers."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Random requests, good and bad, for a core in the state that a Model has."""
 
 from testkit.cases import with_bit_flipped, with_coefficient, with_ek

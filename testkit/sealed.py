@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host for the simulated board's Ethernet port, written from docs/ethernet-protocol.md."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Stand-ins for Linux's spidev and UIO, between the real transports and the RTL.
 
 They keep the limits in the kernel's drivers/spi/spidev.c, uio.c and uio_pdrv_genirq.c. The

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds liboqs for the benchmark, from the source that its makers' crate carries."""
 
 import hashlib

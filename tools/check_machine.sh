@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: Apache-2.0
 # Checks that the machine has each thing named, and says how to get those that it lacks.
 missing=0
 

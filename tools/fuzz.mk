@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The fuzzers. They need clang and its runtime: on Debian, clang and libclang-rt-dev.
 
 FUZZERS := packets frames replies names files

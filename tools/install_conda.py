@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Installs programs from conda-forge into a folder, without conda and without root."""
 
 import argparse

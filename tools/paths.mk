@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Refuses, before anything runs, the goals that cannot be built where the clone lies.
 
 # Our own recipes use relative paths. Verilator, cocotb and Yosys put absolute ones, unquoted, into

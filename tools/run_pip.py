@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs pip with only those of the user's settings that say where packages come from.
 
 The others, such as `user`, `target` or `require-hashes`, would misplace or refuse our packages.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # What the build takes from the user, and what it does not.
 
 # The options, with their defaults. Only the command line changes one: an exported CONFIG or ARGS

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The pinned tools. Each lands in .tools/ when a target first needs it.
 
 VERILATOR_VERSION := 5.052

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Digilent's Arty A7. Yosys has synthesised this; Vivado never has.
 module kemcore_arty_a7 #(
     parameter int Width = 4,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What every board has between its PLL and the coprocessor: a reset synchroniser, a MISO pin that
 // floats, and three lights.
 module kemcore_board #(

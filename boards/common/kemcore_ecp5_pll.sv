@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One clock from an ECP5's PLL, set up as Project Trellis's ecppll would.
 module kemcore_ecp5_pll #(
     parameter int InHz  = 25_000_000,

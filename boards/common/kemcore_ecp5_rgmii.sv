@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // RGMII at a gigabit on an ECP5's pins, as GMII. Its timing has never been tried on a board.
 //
 // A receiver needs its clock's edges about 2 ns after the data changes. Each delay here is in taps

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The vendors' cells that the boards use, as far as they use them, for Yosys and the linter.
 // verilator lint_off DECLFILENAME
 // verilator lint_off UNUSED

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // LambdaConcept's ECPIX-5, with its gigabit Ethernet. The PHY is left as its straps set it.
 module kemcore_ecpix5 #(
     parameter int Width = 4,

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make area`, `make bitstream`, `make reports` and `make flash`."""
 
 import argparse

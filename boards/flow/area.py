@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The area of the core alone, unit by unit."""
 
 import sys

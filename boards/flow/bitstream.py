@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds a board's bitstream and report, and loads the board."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A board's folder, as its board.json describes it."""
 
 import hashlib

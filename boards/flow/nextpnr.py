@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Packs, places and routes an ECP5 netlist."""
 
 import json

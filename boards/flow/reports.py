@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The boards' reports, and whether each is of today's sources."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds a board with an AMD part. Written from Vivado's manuals, and never run with it."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Vivado's batch flow, after part, top, generics, sources and pins are set. Never run in Vivado.
 read_verilog -sv $sources
 read_xdc $pins

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The boards' folders and the flow around the tools. Routing itself is `make bitstream`."""
 
 import dataclasses

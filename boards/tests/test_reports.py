@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make reports`, and the docs' routed figures. All of this holds for a stale report too."""
 
 import json

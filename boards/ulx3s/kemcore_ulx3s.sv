@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Radiona's ULX3S, with any size of ECP5.
 module kemcore_ulx3s #(
     parameter int Width = 4,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Checks the top that its argument names. AMD's tools take a status of 0 as a pass.
 #include "bench.h"
 

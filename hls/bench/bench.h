@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The self-checking bench. Each check drives one top, and compares it with sw_ref.
 #ifndef KEMCORE_HLS_BENCH_H
 #define KEMCORE_HLS_BENCH_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The whole top: each operation of each set, and each status. Short enough for co-simulation.
 #include "bench.h"
 #include "kemcore_hls.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each kernel on random and extreme inputs.
 #include "bench.h"
 #include "kernel_tops.h"

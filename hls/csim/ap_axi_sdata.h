@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // AMD's open headers lack this one. It has only the form without TUSER, TID and TDEST.
 #ifndef KEMCORE_HLS_AP_AXI_SDATA_H
 #define KEMCORE_HLS_AP_AXI_SDATA_H

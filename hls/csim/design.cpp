@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The design as one translation unit: AMD's headers are slow to compile, and the top's counters are
 // private to its file.
 #include "design.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The top in C simulation, a packet at a time.
 #ifndef KEMCORE_HLS_DESIGN_H
 #define KEMCORE_HLS_DESIGN_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The device sim:hls. C simulation has no clock, so it counts no cycles.
 #include <pthread.h>
 

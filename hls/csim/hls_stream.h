@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // AMD's open hls::stream, made strict. A read from an empty stream, or data left in one, would hang
 // the hardware; AMD's only prints a warning, and this one ends the program.
 #ifndef KEMCORE_HLS_STRICT_STREAM_H

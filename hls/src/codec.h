@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Polynomials to bytes and back: FIPS 203, 4.2.1. d is from 1 to 12, and a polynomial takes 4d
 // lanes.
 #ifndef KEMCORE_HLS_CODEC_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What each opcode does.
 #ifndef KEMCORE_HLS_COMMANDS_H
 #define KEMCORE_HLS_COMMANDS_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Changes of width inside a pipelined loop. Only a register of spare bits and their count pass from
 // one iteration to the next.
 #ifndef KEMCORE_HLS_GEARBOX_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // H, J, G and PRF: FIPS 203, 4.1. Each leaves its result in the digest memory.
 #ifndef KEMCORE_HLS_HASHES_H
 #define KEMCORE_HLS_HASHES_H

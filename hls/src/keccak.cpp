@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "keccak.h"
 
 #include "keccak_f1600.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The sponge of FIPS 202, for H, G, J and PRF.
 #ifndef KEMCORE_HLS_KECCAK_H
 #define KEMCORE_HLS_KECCAK_H

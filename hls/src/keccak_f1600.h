@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The permutation of FIPS 202, section 3, on 25 lanes that the caller keeps in registers.
 #ifndef KEMCORE_HLS_KECCAK_F1600_H
 #define KEMCORE_HLS_KECCAK_F1600_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The whole KEM, behind the protocol of docs/protocol.md.
 #ifndef KEMCORE_HLS_H
 #define KEMCORE_HLS_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each kernel as a top of its own, with AXI4-Stream ports and the default start and done handshake.
 // The kernel's header has its contract.
 #ifndef KEMCORE_HLS_KERNEL_TOPS_H

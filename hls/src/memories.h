@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The top's memories, and where each byte string lies in them.
 #ifndef KEMCORE_HLS_MEMORIES_H
 #define KEMCORE_HLS_MEMORIES_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ML-KEM: FIPS 203, sections 6 and 7. Keys and c lie where the parameter set says.
 #ifndef KEMCORE_HLS_ML_KEM_H
 #define KEMCORE_HLS_ML_KEM_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Arithmetic mod q, as logic without state: the loop that uses it pipelines it.
 #ifndef KEMCORE_HLS_MODULAR_H
 #define KEMCORE_HLS_MODULAR_H

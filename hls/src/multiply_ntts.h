@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sums of MultiplyNTTs: FIPS 203, Algorithms 11 and 12.
 #ifndef KEMCORE_HLS_MULTIPLY_NTTS_H
 #define KEMCORE_HLS_MULTIPLY_NTTS_H

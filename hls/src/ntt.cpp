@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "ntt.h"
 
 #include <ap_shift_reg.h>

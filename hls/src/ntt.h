@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The NTT and its inverse: FIPS 203, Algorithms 9 and 10.
 #ifndef KEMCORE_HLS_NTT_H
 #define KEMCORE_HLS_NTT_H

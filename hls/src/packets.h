@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The packets of docs/protocol.md, between the ports and the lane memory.
 #ifndef KEMCORE_HLS_PACKETS_H
 #define KEMCORE_HLS_PACKETS_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // FIPS 203, Table 2, and the places of a set's keys and ciphertext in the lane memory.
 #ifndef KEMCORE_HLS_PARAMETER_SET_H
 #define KEMCORE_HLS_PARAMETER_SET_H

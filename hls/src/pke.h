@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // K-PKE: FIPS 203, section 5. Keys lie where the parameter set says.
 #ifndef KEMCORE_HLS_PKE_H
 #define KEMCORE_HLS_PKE_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SampleNTT: FIPS 203, Algorithm 7. Its input is public, and its time depends on it.
 #ifndef KEMCORE_HLS_SAMPLE_NTT_H
 #define KEMCORE_HLS_SAMPLE_NTT_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SamplePolyCBD: FIPS 203, Algorithm 8.
 #ifndef KEMCORE_HLS_SAMPLE_POLY_CBD_H
 #define KEMCORE_HLS_SAMPLE_POLY_CBD_H

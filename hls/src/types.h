@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the kernels exchange. Bytes move as lanes of eight, and polynomials as words of four
 // coefficients. In both, the first lies in the lowest bits.
 #ifndef KEMCORE_HLS_TYPES_H

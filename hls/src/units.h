@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The units that the top is made of: kernels joined by streams, from one memory to another.
 //
 // The algorithms call them one after the other, always on the same memories, so that the top needs

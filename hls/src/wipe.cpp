@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "wipe.h"
 
 #include "hashes.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Destroying intermediate values: FIPS 203, 3.3.
 #ifndef KEMCORE_HLS_WIPE_H
 #define KEMCORE_HLS_WIPE_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The twiddle factors, as a ROM.
 #ifndef KEMCORE_HLS_ZETAS_H
 #define KEMCORE_HLS_ZETAS_H

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds in a call graph from g++ what cannot be synthesised, or may take secret time."""
 
 import graphlib

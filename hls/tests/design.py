@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the tests share: the design's files, its tops, and how long a run is wanted."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """g++ ignores a misspelled pragma, and AMD's tools may only warn. So only known forms pass."""
 
 import re

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reaches what no port shows. The first argument names the job, and its input is on stdin.
 #include <cstring>
 #include <deque>

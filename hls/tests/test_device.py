@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """sim:hls through libkemcore and the command."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Each top against sw_ref, in the bench that AMD's tools run; and what its inputs cannot reach."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The top at its ports. RawCore holds every answer to the protocol's model, and so to sw_ref."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What AMD's tools would refuse or hang on, though g++ takes it; and that each check can fail."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """run.tcl and `make hls-synth`, with AMD's commands only recorded: no vendor's tool runs here."""
 
 import os

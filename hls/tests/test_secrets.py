@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """No branch or address depends on a secret, and none is left behind. All in C simulation."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Stands in for AMD's tools under tclsh: it records their commands in calls.txt, and does nothing.
 # Any other command is an error. $FAIL_AT names one to fail, and $REPORT is what synthesis writes.
 proc record {args} {

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make bench-check`: the benchmark's OpenSSL figures beside `openssl speed -elapsed`."""
 
 import re

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the benchmark's timing loop and the operations that it times have in common.
 // kemcore/benchmark/native.py declares the same types for Python, which owns their memory.
 #ifndef KEMCORE_BENCHMARK_H

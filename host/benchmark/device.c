@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ML-KEM on a kemcore device.
 #include "benchmark.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Hybrid encryption: a KEM's secret keys AES-GCM for one text. The exchange's secrets are that
 // text, and its message is the KEM's ciphertext, then the encrypted text, then the tag.
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The functions of OpenSSL 3's libcrypto that the benchmark's operations call. Those that return
 // an int have succeeded if it is positive.
 #ifndef KEMCORE_BENCHMARK_LIBCRYPTO_H

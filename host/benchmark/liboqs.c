@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The KEMs and signatures of liboqs.
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A peer is a library that Python has loaded, and may be absent. So nothing here includes its
 // headers or links to it: its functions are called through a table, which is filled at run time.
 #ifndef KEMCORE_BENCHMARK_LOOKUP_H

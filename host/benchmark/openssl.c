@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ML-KEM, RSA and ECDH in OpenSSL. A new key is prepared, outside the timed part, with a context
 // for each direction.
 #include <string.h>

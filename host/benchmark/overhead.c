@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `make overhead`: the library's own time for an operation.
 //
 // After the self-test the link is replaced by one that answers at once, and moves no bytes.

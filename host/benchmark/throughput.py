@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make throughput`: ML-KEM-768 in batches, by the real library at the simulated RGMII pins."""
 
 import json

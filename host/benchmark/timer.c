@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The benchmark's one timing loop, and its check of a result.
 #include <linux/perf_event.h>
 #include <string.h>

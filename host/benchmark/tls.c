@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A TLS 1.3 handshake in OpenSSL, with both ends in one thread.
 #include <poll.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A server's side of many key exchanges: one resident key, and the link kept full.
 #include <kemcore.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Key exchanges on the simulated core, each checked against the C reference on this CPU.
 #include <stdio.h>
 #include <stdlib.h>

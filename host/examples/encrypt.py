@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Encrypts a message to a public key with ML-KEM and AES-GCM. Needs `pip install cryptography`.
 
 Anyone who has the public key can make such a message, so it does not say who sent it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One key exchange, on the device that the first argument or $KEMCORE_DEVICE names.
 #include <kemcore.h>
 #include <stdio.h>

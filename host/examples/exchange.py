@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Key exchanges on $KEMCORE_DEVICE: one alone, then a batch on a resident key."""
 
 import kemcore

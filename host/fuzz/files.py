@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Any key file, ACVP prompt or saved run gives a result or its own kind of error, and no other."""
 
 import contextlib

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the fuzzers share. An input is read in order, and after its end come zeros.
 #ifndef FUZZ_INPUT_H
 #define FUZZ_INPUT_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Any device name, and any pairing file. The input is the name, a zero, and the file.
 //
 // The library is compiled to call each fake_ function in place of Linux's, so that no name reaches

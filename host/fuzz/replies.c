@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A device that answers anything, on each of the four links. Every call must end in time, stay
 // within its buffers, and leave them zero unless it succeeds.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // libkemcore: ML-KEM (FIPS 203) on the kemcore coprocessor.
 //
 // Inputs must have exactly the length that their parameter set gives; outputs need at least that

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // libkemcore on a microcontroller: SPI through three callbacks, with no heap and no threads.
 //
 // Open the device here, then use kemcore.h. Of its calls, the two that open, kemcore_selftest,

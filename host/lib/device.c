@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Starting a device, and asking about it.
 #include <string.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An open device. This folder needs no heap and no operating system; linux/ and mcu/ each embed the
 // device in one of their own, and give the platform's functions.
 #ifndef KEMCORE_DEVICE_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Packets over a link that moves bytes and may damage them: the frames of docs/links.md.
 #ifndef KEMCORE_FRAME_H
 #define KEMCORE_FRAME_H

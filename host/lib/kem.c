@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // KeyGen, Encaps, Decaps and the key checks, with the key sent each time.
 // The host checks lengths alone; what a key holds is for the device to judge.
 #include <string.h>

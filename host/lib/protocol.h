@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The packets of docs/protocol.md. A test keeps these numbers in step with the RTL's.
 #ifndef KEMCORE_PROTOCOL_H
 #define KEMCORE_PROTOCOL_H

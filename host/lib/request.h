@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The one way to send a device a request.
 #ifndef KEMCORE_REQUEST_H
 #define KEMCORE_REQUEST_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Keys that stay in the device's slots.
 #include <string.h>
 

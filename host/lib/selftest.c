@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Known-answer tests, from the seed 00 01 .. 3f and the message 40 41 .. 5f.
 //
 // Two short answers a set cover every output: the shared key depends on all of ek, the rejection

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "device.h"
 
 const char *kemcore_status_message(kemcore_status status) {

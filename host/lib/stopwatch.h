@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Measures how long a link has been waited for. Time in which this program did not run, because it
 // was stopped or its machine was busy, says nothing about the link, and is left out.
 #ifndef KEMCORE_STOPWATCH_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "transport.h"
 
 enum { MOST_REQUESTS_BUFFERED = 16 };

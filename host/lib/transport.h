@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A transport carries request packets to a core and their responses back, and knows nothing else.
 #ifndef KEMCORE_TRANSPORT_H
 #define KEMCORE_TRANSPORT_H

@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: Apache-2.0
 # `make install` and `make uninstall`. host/host.mk passes the variables in capitals.
 set -eu
 umask 022

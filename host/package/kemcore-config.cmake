@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # find_package(kemcore) gives the targets kemcore::kemcore and kemcore::static.
 if(NOT TARGET kemcore::kemcore)
   get_filename_component(_kemcore "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)

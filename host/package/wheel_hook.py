@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds the libraries with make, and puts them in the wheel."""
 
 import os

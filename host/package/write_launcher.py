@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Prints bin/kemcore: the launcher, under a header that runs it with this very Python."""
 
 import shlex

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What OpenSSL demands of a key that it imports.
 //
 // These run on the CPU, as OpenSSL's own do, and never ask the provider's device. When a provider

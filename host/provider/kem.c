@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Encapsulation and decapsulation: provider-kem(7), with the parameter of EVP_KEM-ML-KEM(7).
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Key management: provider-keymgmt(7), with the parameters of EVP_PKEY-ML-KEM(7).
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The part of OpenSSL's provider interface that kemcore uses: provider(7) and OSSL_PARAM(3).
 //
 // OpenSSL keeps this binary interface stable. Declaring it here lets one module serve 3.5 to 4.0,

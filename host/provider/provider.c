@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Loading the provider, its device, and its errors.
 #include "provider.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The OpenSSL provider: ML-KEM key management and KEM, on a kemcore device.
 // Its functions return 1 for success and 0 for failure, as OpenSSL's do.
 #ifndef KEMCORE_PROVIDER_H

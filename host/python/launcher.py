@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Becomes bin/kemcore, and runs the package that lies in lib/kemcore."""
 
 import runpy

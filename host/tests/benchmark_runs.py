@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the benchmark's tests share: the smallest limits, and ways to run it and read its rows."""
 
 import os

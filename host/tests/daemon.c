@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Programs that treat descriptors, and exit, as daemons do. `daemon CASE DEVICE [FILE]` exits with
 // 0 if the case holds.
 #define _GNU_SOURCE  // closefrom

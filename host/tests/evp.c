@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The provider under OpenSSL's own interface, from several threads, with far more keys than slots.
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>

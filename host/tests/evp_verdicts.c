@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Prints what OpenSSL makes of good and bad ML-KEM keys and calls, a line for each. The lines must
 // be the same with the provider as without. With an argument, only those that need no device.
 #include <openssl/evp.h>

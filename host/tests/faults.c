@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // libkemcore's sources with faults injected at the transport and at the random generator, built
 // with the linker's --wrap. `faults CASE` runs one case, and exits with 0 if it holds.
 #include <stdio.h>

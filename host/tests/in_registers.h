@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Whether a secret is in one of the processor's registers. A signal shows them: the kernel saves
 // them all on its handler's stack.
 #ifndef KEMCORE_IN_REGISTERS_H

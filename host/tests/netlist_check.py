@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Opens the simulated netlist over SPI, which runs the self-test, and asks it over its UART."""
 
 from kemcore.device import ParameterSet

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Exits with 0 if the provider leaves no secret in a register where it copies or checks a key.
 // clang-format off
 #include "in_registers.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The provider's checks of a private key, with its secrets marked undefined for Valgrind.
 // The library's calls are stand-ins that give secrets, since sw_ref has such a test of its own.
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `registers DEVICE` exits with 0 if no call leaves a secret in a register.
 #include "in_registers.h"
 #include "kemcore.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Ascon and the frames' CRC, with their secrets marked undefined for
 // Valgrind. With an argument it leaks on purpose, to show that the check can fail.
 #include <string.h>

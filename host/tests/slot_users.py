@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Programs that hold resident keys on $KEMCORE_DEVICE as they end, for test_ending.py."""
 
 import multiprocessing

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `stress DEVICE THREADS ROUNDS`: threads share a device, with every way of calling it, and each
 // result must be the C reference's. Prints a dot for each round. Built with the sanitizers.
 //

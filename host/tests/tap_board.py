@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`tap_board.py VECTORS FOLDER`, in its own network namespace: Linux meets the RTL on a TAP."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore acvp on the files that clients save, and on large ones."""
 
 import json

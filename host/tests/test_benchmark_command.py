@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kemcore bench` and its `compare`: their options, files and streams."""
 
 import dataclasses

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark on what passes for a real board. Nothing depends on this machine's speed."""
 
 import itertools

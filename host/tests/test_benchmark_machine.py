@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the benchmark reads of the machine: its power, its governor and its throttling."""
 
 from kemcore.benchmark import machine, sensors, tables

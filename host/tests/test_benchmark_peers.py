@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark's schemes in other libraries, and its runs where those are missing."""
 
 import shutil

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark's projections, against simulated time at the pins and the boards' reports."""
 
 import json

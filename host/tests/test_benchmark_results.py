@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark's statistics, its verdicts, and the saved runs that it reads."""
 
 import dataclasses

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """One run of every suite of the benchmark on the simulator, and what each output holds."""
 
 import csv

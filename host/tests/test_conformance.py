@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Every device against implementations and answers that owe nothing to this project's code."""
 
 import hashlib

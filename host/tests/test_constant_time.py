@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 from testkit import ROOT
 from testkit.constant_time import LEAK, each_build, under_valgrind
 

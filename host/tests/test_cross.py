@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The library on other processors, under qemu-user."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The cycle counts in docs/performance.md are the core's, and are within its targets."""
 
 import json

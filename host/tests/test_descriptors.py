@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The command and the package, with a standard descriptor closed or with none to spare."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """However a key, a worker or the command ends, its slots are free afterwards."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the library does when something under it is broken."""
 
 import os

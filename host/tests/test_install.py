@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The product as it is installed, with the examples built and run against it."""
 
 import os

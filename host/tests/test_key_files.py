@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore keygen, encaps and decaps, and the reading of key files."""
 
 import base64

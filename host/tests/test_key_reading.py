@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Key files with several blocks, in unusual encodings, or shaped to be slow to read."""
 
 import base64

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The provider under unmodified programs. Only the device's counters prove an offload."""
 
 import contextlib

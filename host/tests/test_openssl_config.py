@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kemcore openssl-config`: its file adds the provider, and changes nothing else."""
 
 import os

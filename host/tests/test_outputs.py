@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The command's files on standard input and output, and on file systems such as FAT."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A serial port that another program wants, that is unplugged, or whose user is held up."""
 
 import contextlib

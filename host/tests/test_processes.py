@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The library in a process that closes descriptors, runs out of them, forks, or just exits."""
 
 import functools

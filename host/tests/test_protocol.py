@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The RTL's package defines the protocol's numbers. The library, HLS, docs and model follow."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The spi transport on a stand-in for spidev, against the RTL's pins."""
 
 import collections

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The uart transport on a real pty, against the RTL's pins behind `kemcore simulate`."""
 
 import os

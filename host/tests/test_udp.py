@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The udp transport and pairing, against the RTL's RGMII pins."""
 
 import ctypes

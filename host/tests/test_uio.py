@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The uio transport on a stand-in for the kernel, against the RTL's AXI4-Lite port."""
 
 import collections

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """OpenSSL 3.5 or later, nginx and curl, which `make test` installs."""
 
 import os

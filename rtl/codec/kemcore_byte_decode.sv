@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ByteDecode_d (FIPS 203, Algorithm 6), short of its reduction mod Q: cuts lanes into d-bit values
 // and puts each in the top bits of twelve, above zeros.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ByteEncode_d (FIPS 203, Algorithm 5): packs the top d bits of each value into lanes.
 //
 // d may change between polynomials. Latency 2, and one gate after the last register. No stalls.

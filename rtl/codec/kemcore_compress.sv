@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Compress_d (FIPS 203, 4.2.1) with one multiplier and no division; d = 12 passes x through.
 //
 // The d bits of the result are the top bits of y_o, and the bits below them are to be ignored.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Bytes to polynomials: Decompress_d(ByteDecode_d(B)), or ByteDecode_12(B).
 //
 // d and the tag come with each lane, and may change between polynomials. out_reduced_o marks a word

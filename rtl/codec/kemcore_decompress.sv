@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Decompress_d (FIPS 203, 4.2.1) by shifts and additions. For d = 12 it reduces mod Q, as
 // ByteDecode_12 does, and says whether it had to.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Polynomials to bytes: ByteEncode_d(Compress_d(f)), or ByteEncode_12(f), into a FIFO.
 //
 // d comes with each word, and may change between polynomials.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Delays a value by `Cycles` clock cycles, which must be 1 or more. It has no reset and no enable.
 module kemcore_delay #(
     parameter int Bits   = 1,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // FIFO that wipes itself: whenever its write port is free, it zeroes the oldest word already read.
 // Reset marks the whole memory as read, so the same mechanism clears it in `Depth` + 1 cycles.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Constants, types and modular arithmetic that every unit shares.
 //
 // A lane is eight bytes, the first in bits 7:0. A word is `Width` consecutive coefficients of a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // RAM with one write port and one registered read port. Block RAM is inferred above 32 words.
 //
 // read_data_o follows read_addr_i one cycle after read_i and holds otherwise. Reading the address

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Two-word stream buffer that cuts every combinational path between its sides.
 //
 // Latency 1, a word a cycle. out_data_o is zero while not valid. An empty slot keeps loading

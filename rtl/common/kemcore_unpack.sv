@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Cuts a stream of lanes into words of `in_steps_i * StepBits` bits, first bit lowest.
 //
 // The size and the tag come with each lane, and may change where a word ends with its lane.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The last additions of a polynomial, job by job: any of the NTT's output, a product or noise, and
 // a decoded polynomial, which may be subtracted instead.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Compares lanes that the mover takes with lanes of the lane RAM, and keeps three verdicts: on a
 // slot's token, on H(ek) (FIPS 203, 7.3) and on the ciphertext (Algorithm 18, line 9).
 //

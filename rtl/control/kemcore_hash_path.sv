@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Keccak and the two samplers. Each digest goes where its message's last lane said: back to the
 // mover, into the matrix, or into noise.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Queues the jobs of a unit that works a polynomial at a time, and counts the words of each.
 //
 // A job is taken when valid_i meets room_o. job_o is the oldest, and zero while there is none.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Implicit rejection (FIPS 203, Algorithm 18, lines 9 to 11): gives K if the ciphertexts were
 // equal, and KBar if not. Combinational.
 //

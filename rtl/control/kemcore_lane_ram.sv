@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The lane RAM: the seeds, each slot's token, H(ek) and z, and the ciphertext. kemcore_step_pkg has
 // its map.
 //

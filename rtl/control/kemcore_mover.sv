@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Moves lanes from one source to any set of sinks, a lane a cycle and one move after another.
 //
 // Each lane passes three stages:

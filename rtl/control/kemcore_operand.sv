@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The multiplier's first factor, job by job: from the sampler, the decoder or a key slot.
 // It owns the slots' polynomials; a job stores its operand there on the way, or instead.
 //

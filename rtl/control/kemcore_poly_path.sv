@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Everything between the bytes that come in and the bytes that go out: decoder, NTT, multiplier,
 // combiner and encoder. Words stream from unit to unit, steered by the route that they carry.
 //

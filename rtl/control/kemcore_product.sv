@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Matrix times vector: multiplies each operand by the vector's next polynomial, and sums the rows.
 //
 // The first row takes the vector straight from the NTT. It then circulates through a FIFO, once

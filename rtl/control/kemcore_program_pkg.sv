@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The vocabulary of kemcore_schedule_pkg: functions that add a step to a program at elaboration,
 // and the checks of what they are given.
 //

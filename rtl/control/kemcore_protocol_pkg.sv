@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the host sees. A test keeps docs/protocol.md and the library in step with these numbers.
 package kemcore_protocol_pkg;
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the core says about a request and about itself: the status, the identity and the counters.
 //
 // Whether a ciphertext was rejected is secret, and never reaches this module.

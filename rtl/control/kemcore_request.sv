@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The request port. Checks a packet's header, then serves its payload to the mover.
 //
 // A packet of the wrong length never stops a program: a short one is continued with zeros, and the

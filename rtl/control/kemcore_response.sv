@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The response port. Passes one packet for each start_i, and drops whatever follows its last lane:
 // that is how the payload of a failed command never leaves. Data is zero while not valid.
 module kemcore_response

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Every command, written once for all k in the order of FIPS 203. Elaboration unrolls these
 // functions into the sequencer's ROM.
 //

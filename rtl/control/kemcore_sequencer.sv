@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reads a command's program from a ROM and hands each step to its unit, in order.
 //
 // After the last step it waits until every unit has wiped itself, and only then pulses finish_o.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Which slots hold what, and whether this request may have the one that it names.
 //
 // The outputs follow the request's opcode, set and slot by a cycle. access_o follows

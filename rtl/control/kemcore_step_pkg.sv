@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The steps that a schedule is made of, as the ROM holds them, and the buffers that they name.
 // docs/architecture.md explains the units that run them.
 package kemcore_step_pkg;

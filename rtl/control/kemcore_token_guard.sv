@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Decides what a move may do with a slot's token. Combinational.
 //
 // A load's move asks both to compare the request's token with the slot's, and to write it there.

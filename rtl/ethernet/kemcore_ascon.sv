@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Ascon-AEAD128 (NIST SP 800-232) on whole lanes, with two lanes of associated data. One round a
 // cycle.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // FIFO between two unrelated clocks, whose pointers cross in Gray code. It is not wiped.
 //
 // Both resets must be asserted together, and each released on its own clock. A push may come up to

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Ethernet link, from GMII to the core's packets.
 //
 //   MAC ─ net_rx ─ opener ─┬─ mailbox ─┬─ sealer ─ net_tx ─ MAC

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The coprocessor behind gigabit Ethernet, a UART and an SPI target. Only the UART can pair.
 //
 //   UART ─ pairing ─┐

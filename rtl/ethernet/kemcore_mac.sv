@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A gigabit Ethernet MAC, full duplex, between GMII's two clocks and clk_i, which must be faster.
 //
 // A frame arrives as its bytes with their FCS, and then one word with rx_end_o, whose lowest bit

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The frames and datagrams of the Ethernet link: docs/ethernet-protocol.md.
 package kemcore_net_pkg;
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Picks ARP requests, pings and sealed datagrams for `address_i` out of the MAC's frames, and
 // queues each as its payload's lanes and then an envelope: what is kept of its header.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Makes a frame for the MAC of an envelope and its payload's lanes: an ARP reply, an answer to a
 // ping, or a UDP datagram. UDP's checksum is left out, as it may be; the seal does its work.
 //

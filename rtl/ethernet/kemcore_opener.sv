@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Takes the frames that have arrived one by one, and opens the sealed ones by the rules of
 // docs/ethernet-protocol.md. For each answer that is owed, it hands the sealer a ticket.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sits between a trusted link and the core, and takes the pairing packet out of its requests.
 //
 // It holds the Ethernet link's key, life and address, which reset clears. They change only while

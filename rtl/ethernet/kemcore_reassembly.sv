@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Holds the opened parts of long requests until each is whole, so that none holds up another.
 //
 // For each part, the opener waits two cycles for has_place_o and claims that place. A first part

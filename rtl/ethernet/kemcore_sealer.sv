@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sends the board's answers. The opener queues a ticket for each, which says to whom and what: ARP
 // and ping replies go as they are, and a welcome or the mailbox's next response in sealed
 // datagrams. It alone numbers the sessions.

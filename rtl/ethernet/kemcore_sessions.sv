@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The table of sessions: for each row, a session and the highest sequence that has run in it.
 //
 // The verdicts follow session_i and number_i after three cycles. After reset the table first

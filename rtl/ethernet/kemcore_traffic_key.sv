@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The traffic key: the tag of an empty datagram under the pairing key, with the life as its nonce.
 //
 // While it is wanted, this module offers the lanes of that datagram, with zeros for the tag. The

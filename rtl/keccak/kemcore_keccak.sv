@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SHA3-256, SHA3-512, SHAKE128 and SHAKE256 (FIPS 202) at one round a cycle.
 //
 // A message is whole lanes, then one lane marked last that holds the remaining 0 to 7 bytes.

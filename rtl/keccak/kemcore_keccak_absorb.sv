@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Gathers and pads one block of a message while the permutation works on the block before.
 //
 // full_o rises one cycle before block_o is complete, so will_take_i may answer it at once.

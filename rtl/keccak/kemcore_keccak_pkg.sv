@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The functions of FIPS 202, and the constants of Keccak-f[1600].
 package kemcore_keccak_pkg;
   import kemcore_pkg::*;

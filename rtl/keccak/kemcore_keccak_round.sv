@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One round of Keccak-f[1600] (FIPS 202, 3.2 and 3.3). Combinational.
 module kemcore_keccak_round
   import kemcore_pkg::*;

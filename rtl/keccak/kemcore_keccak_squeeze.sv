@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Holds one block of output and hands it out a lane at a time, while the permutation goes on.
 //
 // claim_i, allowed while free_o, keeps the block_i of the cycle after. While free the copy

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Joins an AXI4-Lite bus to kemcore_top's packets, by the registers of docs/links.md.
 //
 // No access ever waits for the core. A host starts each turn with Open, which first throws away

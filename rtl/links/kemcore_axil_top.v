@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The coprocessor as an AXI4-Lite peripheral of 4 kB, with an interrupt. Its ports have the names
 // by which vendors' tools recognise the bus, and its reset is the bus's: synchronous, active low.
 // It is plain Verilog, since Vivado's block designs take no SystemVerilog at the top.

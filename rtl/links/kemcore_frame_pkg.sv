@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The frames that carry packets over a byte link: docs/links.md.
 package kemcore_frame_pkg;
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Takes request frames apart as their bytes arrive, and gives a verdict on each.
 //
 // Lanes leave at once, before the CRC is known, so they must be held until the verdict. After any

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sends `lanes_i` lanes as one response frame. They must all be at hand when start_i comes.
 //
 // It sends the frame in pieces: the header, each lane, and the CRC, with a cycle's pause between

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What all links share: how packets pass to and from the core, and how much a link can hold.
 package kemcore_link_pkg;
 

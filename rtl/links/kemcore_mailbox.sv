@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Holds whole packets between a link and kemcore_top, so that a link never has to stall. The core
 // waits only when responses that the link has not yet sent fill `ResponseDepth`.
 //

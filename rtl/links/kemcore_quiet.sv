@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A time-out: quiet_o rises when `Cycles` have passed since restart_i, and stays high until the
 // next. It has no reset of its own, so its user must restart it in reset.
 module kemcore_quiet #(

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The two serial links, from their pins to their packets. In each array of ports, the UART is at
 // index 0 and SPI at 1. The links share nothing, and neither waits for the other here.
 module kemcore_serial_links

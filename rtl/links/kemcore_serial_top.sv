@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The coprocessor behind a UART and an SPI target: all that a board needs besides its clock and its
 // reset. Tie rx_i or cs_ni high where a link is not used.
 module kemcore_serial_top

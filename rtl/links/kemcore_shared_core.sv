@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kemcore_top for several links, which take turns for one request and its response each.
 //
 // Every link sees the response's lanes, and only one sees them valid. While a link stalls in either

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An SPI target in mode 0, highest bit first, that carries a stream of bytes in each direction.
 //
 // Bits shift on sck_i itself, which must be no faster than clk_i and need not be related to it.

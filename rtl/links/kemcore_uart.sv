@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A UART with eight data bits, no parity and one stop bit. The clock need not be a multiple of the
 // baud rate, but must be at least four times as fast.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // c = addend + BaseCaseMultiply(a, b, gamma) (FIPS 203, Algorithm 12), with four multipliers:
 // Karatsuba's (a0 + a1)(b0 + b1) - a0 b0 - a1 b1 stands for a0 b1 + a1 b0.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One butterfly for both directions, with one multiplier and one adder and subtractor between them.
 //
 //   forward  (a, b) -> (a + zeta b, a - zeta b)    zeta_i comes 1 cycle after a_i and b_i

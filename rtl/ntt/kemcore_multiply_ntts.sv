@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sums of MultiplyNTTs (FIPS 203, Algorithm 11), `Width` coefficients a cycle.
 //
 // Each pair of polynomials adds its product to the sum. With in_last_i, which like the tag comes

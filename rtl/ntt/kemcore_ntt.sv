@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // NTT and its inverse (FIPS 203, Algorithms 9 and 10), `Width` coefficients a cycle.
 //
 // Polynomials enter and leave in natural order and back to back; the direction and the tag come

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Regroups the words between two layers, so that the next layer's pairs share a word.
 //
 // Of every 2 * span words, word i = (a, b) and word span + i = (c, d) leave as (a, c) and (b, d).

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One of the pipeline's seven rows of butterflies, with its twiddle factors.
 //
 // It computes layer `Index` of NTT (FIPS 203, Algorithm 9) and, in the other direction, layer

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The seven layers of the NTT or its inverse as a feed-forward pipeline that never stalls.
 //
 // On the NTT side words are in their natural order. On the other side they are "split": word i

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // x mod Q for any x of `Bits` bits, by small tables and additions: no multiplier.
 //
 // Latency 2, and one more addition after the last register, so register residue_o soon.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SampleNTT (FIPS 203, Algorithm 7): rejection sampling of `Width` candidates a cycle.
 //
 // Each input stream gives one polynomial. It is a multiple of three lanes long, as SHAKE128 blocks

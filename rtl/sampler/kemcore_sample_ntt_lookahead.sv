@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Tells Keccak whether SampleNTT will need another SHAKE128 block, before the sampler has read
 // this one. Keccak can so give up its state and start the next hash, with no bound on the sampler.
 //

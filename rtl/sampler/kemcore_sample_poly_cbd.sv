@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // SamplePolyCBD (FIPS 203, Algorithm 8) for eta = 2 and 3, `Width` coefficients a cycle.
 //
 // 8 * eta lanes give one polynomial; eta and the tag come with each lane.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A tool's evaluator of constant functions fills the ROM, and such evaluators have had faults.
 
 So Verilator's ROM, which is simulated, is held to the programs of Yosys, which synthesises.

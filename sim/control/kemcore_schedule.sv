@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The sequencer alone, for a look at the ROM that elaboration filled.
 module kemcore_schedule;
 

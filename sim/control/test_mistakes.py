@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A mistake in the schedule stops elaboration in each tool, with its command, step and cause.
 
 The real sequencer is given a schedule in which each command and k has a different mistake, so that

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Models of the ECP5's double-rate pin cells. Delays are left out, so this shows the order of the
 // nibbles and nothing of their timing.
 // verilator lint_off DECLFILENAME

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kemcore_top under Verilator, driven at its ports.
 #include "kemcore_sim.h"
 

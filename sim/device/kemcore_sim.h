@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the library of a Verilated core exports: one object, named KEMCORE_SIM_SYMBOL.
 #ifndef KEMCORE_SIM_H
 #define KEMCORE_SIM_H

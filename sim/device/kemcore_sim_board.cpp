@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A board under Verilator, driven at its pins: for `kemcore simulate`, and for tests.
 #include <algorithm>
 

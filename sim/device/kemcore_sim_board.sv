@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The ECPIX-5 behind its PLLs, with the fewest clocks a bit that the UART allows, for speed.
 module kemcore_sim_board #(
     parameter int QuietCycles = 20_000,

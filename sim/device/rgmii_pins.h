@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A gigabit PHY at the RGMII pins of a Verilated board. Frames go with their FCS, and back to back.
 #ifndef RGMII_PINS_H
 #define RGMII_PINS_H

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The whole core at its ports. Every answer is compared with the model's, and so with sw_ref."""
 
 import hashlib

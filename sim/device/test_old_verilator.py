@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The core under the system's own Verilator. Debian 12 has 5.006, the oldest that is supported.
 
 Users simulate the RTL with what they have, and versions differ in how wide they make an expression.

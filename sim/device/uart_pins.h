@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A serial adaptor at the pins of a Verilated board, back to back and with one stop bit.
 #ifndef UART_PINS_H
 #define UART_PINS_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A Verilated top with a clock and a reset.
 #ifndef VERILATED_TOP_H
 #define VERILATED_TOP_H

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_ethernet at GMII with a stand-in core, where its whole state can be seen."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_pairing, where the key that it holds can be seen."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A PHY's side of GMII, in cocotb. Its receive clock is slower than the bench's, as it must be."""
 
 from cocotb.clock import Clock

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The Ethernet link at its RGMII pins, against the protocol's page. No libkemcore is involved."""
 
 import socket

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Modular arithmetic and the codec's rounding, for every input, against FIPS 203's own formulas.
 // The pipelines have no feedback, so a few cycles from any state are a whole proof.
 module prove_add_and_subtract

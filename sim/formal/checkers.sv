@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the proofs share.
 
 // A value as it was `Cycles` ago, once that many have passed.

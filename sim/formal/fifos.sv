@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The two FIFOs, for all time, eight deep and with words of one bit. Each proof first
 // says what it claims, and then enough about the inside for induction.
 module prove_fifo (

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The framers cannot lock up. These start in any state at all, reachable or not, with no reset.
 
 // After a pause, the next good frame is accepted.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Gives kemcore_reduce every input of argv[1] bits, and prints how many it got right.
 #include <cstdio>
 #include <cstdlib>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The queues and the ports, for all time, under any stalls and resets. Words are one bit wide
 // where a parameter allows, since none of these looks at them.
 module prove_skid (

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make formal`: each proof holds, by SymbiYosys, and fails on a design with one fault."""
 
 import os

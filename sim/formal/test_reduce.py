@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The reducer on every input, and in synthesis. Simulating them all is quicker than any solver."""
 
 import os

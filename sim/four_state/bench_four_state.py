@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Whole tops whose registers and memories all start as X. No port may show one after reset."""
 
 import random

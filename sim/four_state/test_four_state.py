@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Icarus has X but too little SystemVerilog, so it is given Yosys's reading of the RTL."""
 
 import subprocess

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Bytes that can be joined with +.
 #ifndef FUZZ_BYTES_H
 #define FUZZ_BYTES_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Any bytes, to the serial framer or the Ethernet port, with their assertions on. Only what was
 // sent whole and undamaged may reach the core, and only once. After a pause, a good request must.
 #include <algorithm>

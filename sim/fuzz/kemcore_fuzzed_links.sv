@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The two links that parse frames, on one clock, each before a core that answers with one lane.
 module kemcore_fuzzed_links
   import kemcore_link_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Any packets, to kemcore_top with its assertions on. A well-formed one must get the answer of the
 // `cpu` device, and any other a refusal and nothing more.
 #include <algorithm>

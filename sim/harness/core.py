@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_top in cocotb, packet by packet, held to the model."""
 
 from sim.harness.unit import Pace, Unit, lanes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds a unit with Verilator and runs its cocotb bench."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A link's far side in its bench: a core that answers with a request's first lanes, inverted."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Looks inside a design: at every register and memory, and at its timing."""
 
 import contextlib

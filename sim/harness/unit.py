@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Drives a unit with one input stream and one output stream.
 
 No unit's output depends combinationally on an input. So at a falling edge the outputs are already

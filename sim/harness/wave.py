@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make wave`: runs one bench, and writes its waveform."""
 
 import sys

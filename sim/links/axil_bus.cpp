@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kemcore_axil_top under Verilator, with a bus master that does one access at a time. The outputs
 // come from registers, so they are always those of the coming clock edge.
 #include "Vkemcore_axil_top.h"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host on the registers of docs/links.md, through cocotbext-axi's bus master."""
 
 import struct

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_axil between cocotbext-axi's bus master and a stand-in core."""
 
 import random

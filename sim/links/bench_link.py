@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_link between a host and a stand-in core."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_spi, with SCK unrelated to its 100 MHz clock."""
 
 import random

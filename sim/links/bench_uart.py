@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """kemcore_uart at its defaults: 3 Mbaud from 100 MHz."""
 
 import random

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One byte link and the core, without pins: where `make noise` injects most of its faults.
 module kemcore_framed_top
   import kemcore_link_pkg::*;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `noisy-bytes N`, `noisy-pins N`: N operations of the real library on the RTL, while bits flip,
 // bytes are lost or repeated, and the board resets. Each result must be the C reference's.
 //

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A host's side of the UART's and SPI's pins, in cocotb."""
 
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The core's turns, at a board's pins."""
 
 from testkit.board import UART_CYCLES_PER_BYTE, SimulatedBoard

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Has Yosys elaborate the schedule, and gathers what kemcore_listing.sv says of it."""
 
 import re

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Says at elaboration what the schedule holds, a line for each fact, for sim/listing to put into
 // words. It is for Yosys's read_slang: Verilator does not know an enum's names so early.
 module kemcore_listing

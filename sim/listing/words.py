@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Puts steps into words. A name that these tables lack is printed as the RTL spells it."""
 
 from collections.abc import Iterator

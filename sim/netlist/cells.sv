@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Models of the three ECP5 cells for which Yosys has none, as far as it uses them, after Lattice's
 // descriptions. prepare.py gathers each cell's single-bit ports into these buses.
 

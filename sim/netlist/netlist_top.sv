@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The ULX3S's netlist, behind the ports that sim/device/kemcore_sim_board.cpp drives.
 module netlist_top (
     input  clk_i,

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Synthesises a board as `make bitstream` does, and writes the netlist as Verilog."""
 
 import json

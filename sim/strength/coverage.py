@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make coverage`: the share of the RTL's lines that its tests reach, by Verilator's count."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Small faults for the RTL. All go into one build, and $KEMCORE_MUTANT turns one on."""
 
 import hashlib

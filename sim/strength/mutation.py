@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`make mutation`: gives the RTL's tests one fault at a time. Arguments name single mutants."""
 
 import functools

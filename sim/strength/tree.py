@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A copy of the project, whose RTL is built another way and then given the usual tests."""
 
 import contextlib

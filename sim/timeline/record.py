@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs under cocotb, and writes the cycles in which each unit works."""
 
 import json

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Runs every set with its secrets marked undefined, so that Valgrind reports any branch or address
 // that depends on one. With an argument it leaks on purpose, to show that the check can fail.
 #include <string.h>

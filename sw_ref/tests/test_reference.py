@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """sw_ref's inner functions against hashlib, kyber-py and the standard's own formulas."""
 
 import hashlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The rules of docs/architecture.md on what may use what, and on licence lines."""
 
 import ast

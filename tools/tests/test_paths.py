@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Wherever the clone lies, a target either works or says at once to move the clone."""
 
 import re

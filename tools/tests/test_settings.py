@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The build under the settings that users have made for other projects."""
 
 import re

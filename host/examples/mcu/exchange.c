@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Firmware's half of a key exchange, offloaded over SPI. The private key stays in the coprocessor.
 #include "exchange.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Ascon-AEAD128 (NIST SP 800-232), in place. The tag follows the text.
 #ifndef KEMCORE_ASCON_H
 #define KEMCORE_ASCON_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Linux's steady clock.
 #ifndef KEMCORE_CLOCK_H
 #define KEMCORE_CLOCK_H

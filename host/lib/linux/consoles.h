@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Serial consoles that take no notice of flock, but show in another way that they have a port.
 #ifndef KEMCORE_CONSOLES_H
 #define KEMCORE_CONSOLES_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A UDP socket to one board, which sends and receives in bursts. It knows nothing of what is in
 // them.
 #ifndef KEMCORE_DATAGRAMS_H

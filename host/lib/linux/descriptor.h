@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A file descriptor in a program that may have closed its standard ones, and may close this one
 // and use its number for something else, as daemons do.
 #ifndef KEMCORE_DESCRIPTOR_H

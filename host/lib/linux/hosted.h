@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An open device on Linux.
 #ifndef KEMCORE_HOSTED_H
 #define KEMCORE_HOSTED_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Jobs, and running them in batches.
 #include "hosted.h"
 #include "secret.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Exchanges with a core that is in this process.
 #include "packets.h"
 #include "protocol.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The messages that a microcontroller has no use for, and no room.
 #include "device.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Opening and closing a device on Linux, and what the rest of the library needs of Linux.
 #define _GNU_SOURCE  // secure_getenv
 #include <errno.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How fast a board on the network answers, and so how long to sleep and when to send again.
 // Work is counted in bytes of datagrams, and time in microseconds. Nothing here reads a clock.
 #ifndef KEMCORE_PACE_H

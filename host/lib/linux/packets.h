@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Between a packet's parts, which lie in the caller's buffers, and bytes end to end.
 #ifndef KEMCORE_PACKETS_H
 #define KEMCORE_PACKETS_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The pairing file, and pairing itself.
 #define _GNU_SOURCE  // secure_getenv, mkostemp
 #include "pairing.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a host knows of a board on the network: where it is, and the key of its link.
 #ifndef KEMCORE_PAIRING_H
 #define KEMCORE_PAIRING_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A device node. Its openings, in any process, take turns on it, and other programs are kept out.
 #ifndef KEMCORE_PORT_H
 #define KEMCORE_PORT_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Submitted jobs, and the thread that runs them in batches.
 #include <signal.h>
 #include <time.h>

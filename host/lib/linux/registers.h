@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The registers of kemcore_axil_top: docs/links.md.
 #ifndef KEMCORE_REGISTERS_H
 #define KEMCORE_REGISTERS_H

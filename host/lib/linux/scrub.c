@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "scrub.h"
 
 // Each version is never inlined, so the calling convention itself tells the compiler what is lost.

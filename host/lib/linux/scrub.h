@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Secrets that a call leaves in the processor.
 #ifndef KEMCORE_SCRUB_H
 #define KEMCORE_SCRUB_H

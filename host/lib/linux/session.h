@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A process's session with a board: sealed datagrams, by the rules of docs/ethernet-protocol.md.
 // It knows nothing of sockets, of what is lost, or of when to send.
 #ifndef KEMCORE_SESSION_H

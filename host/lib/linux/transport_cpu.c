@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The `cpu` device: sw_ref behind the core's own protocol, so that the rest of the library has one
 // path for every device. Its packets come from request.c alone, and are well formed.
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The Verilated RTL, loaded on demand so that libkemcore itself needs nothing but libc.
 #define _GNU_SOURCE  // dladdr
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Linux's spidev. Every transfer also receives, so a response can arrive while the next request
 // leaves; what arrives waits in an inbox, and the link then looks like a serial port.
 #include <linux/spi/spidev.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A serial port.
 #include <errno.h>
 #include <linux/serial.h>

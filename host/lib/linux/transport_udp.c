@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A board on the network: keeps a window of requests in flight, and sends again what is lost.
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // kemcore_axil_top through Linux's UIO, as uio_pdrv_genirq presents it.
 #include <endian.h>
 #include <poll.h>

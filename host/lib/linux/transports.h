@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The transports of a host with an operating system.
 #ifndef KEMCORE_TRANSPORTS_H
 #define KEMCORE_TRANSPORTS_H

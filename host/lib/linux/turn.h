@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A lock that threads get in the order in which they asked, so that a busy one starves no other.
 // Its holder may take it again.
 #ifndef KEMCORE_TURN_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A device on a microcontroller's SPI, and what the rest of the library needs of the firmware.
 #include <string.h>
 

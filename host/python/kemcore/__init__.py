@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """ML-KEM (FIPS 203) on the kemcore coprocessor."""
 
 from kemcore.device import Device, DeviceInfo, ParameterSet

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Answers the ML-KEM prompts of NIST's Automated Cryptographic Validation Protocol."""
 
 import contextlib

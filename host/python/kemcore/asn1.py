@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Splits DER, or the looser BER that OpenSSL also takes, into items.
 
 asn1crypto's parser needs time quadratic in the length of a tag or an OID; this one is linear.

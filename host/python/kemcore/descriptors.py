@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Keeps files off the numbers of closed standard streams, and recognises a lack of descriptors."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """An open device, with libkemcore's calls as methods on bytes."""
 
 import atexit

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds likely devices, and explains why one fails."""
 
 import contextlib

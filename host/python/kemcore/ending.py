@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Frees slots where Python would end without its atexit handlers: in a worker, or on a signal.
 
 Nothing is set up until a process loads a key, and an ordinary program's signals are left alone.

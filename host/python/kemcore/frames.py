@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """UDP datagrams as Ethernet frames, to and from a simulated board."""
 
 import socket

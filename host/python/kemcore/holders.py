@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Which processes have a device node, as far as /proc shows them to this user."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Keys as files hold them: in PEM, in DER or raw. The device judges their contents."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Key objects, in the manner of the `cryptography` package."""
 
 import enum

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The declarations of kemcore.h, for ctypes."""
 
 import ctypes

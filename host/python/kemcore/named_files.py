@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Opens a file that the user named, which may be one of the command's own descriptors."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The openssl.cnf that makes unmodified programs offload: the system's own, and then our lines."""
 
 from pathlib import Path

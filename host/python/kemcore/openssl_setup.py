@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds the system's openssl.cnf, and checks that ours will work with it and with the device."""
 
 import os

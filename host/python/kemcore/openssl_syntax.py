@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Reading and writing the syntax of openssl.cnf, which OpenSSL's config(5) describes.
 
 Reading passes over what is malformed: OpenSSL itself is the judge of that.

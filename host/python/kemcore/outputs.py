@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Writes a command's files: each whole, and all of them or none."""
 
 import contextlib

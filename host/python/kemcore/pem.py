@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds the blocks of a PEM file, the damaged ones too, in time linear in its size."""
 
 import base64

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The ASN.1 structures that hold an ML-KEM key: RFC 9935's, and the older ones of PKCS #8."""
 
 import enum

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Makes signals take effect, but not at the cost of a clean-up."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Serves the simulated board: its UART on a pseudo-terminal, and its Ethernet on the loopback."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A Verilated board, at its UART, SPI and RGMII pins."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Keeps track of the resident keys that this process has loaded, so that none is left behind."""
 
 import contextlib

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Cortex-M0+ firmware for qemu-user, whose SPI and clock are a test at the other end of its
 // standard input and output. Runs the example and every call, then reports the deepest stack.
 //

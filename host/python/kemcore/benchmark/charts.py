@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A run's charts. A projected figure is always hatched or dashed."""
 
 import io

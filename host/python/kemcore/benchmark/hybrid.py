@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Hybrid encryption under any KEM, through host/benchmark/hybrid.c."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """ML-KEM in the package kyber-py. The timing loop calls back into Python."""
 
 import importlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The KEMs and signatures of liboqs, through host/benchmark/liboqs.c."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The benchmark's C library, host/benchmark: its types, its operations, and the loops over them."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """ML-KEM, RSA and ECDH in OpenSSL's libcrypto, through host/benchmark/openssl.c."""
 
 import ctypes

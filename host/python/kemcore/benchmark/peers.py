@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Finds the other implementations, and lists the schemes: one row each."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What a board would take, from simulated cycles, a routed clock and a link's bytes."""
 
 import json

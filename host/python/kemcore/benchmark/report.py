@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """One HTML page that needs nothing else."""
 
 from collections.abc import Iterable, Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What the benchmark needs of a scheme, and the checked operations that follow from that."""
 
 import contextlib

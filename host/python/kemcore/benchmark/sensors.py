@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The machine's power, where Linux can tell."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The studies. Each lists its work first, so that a progress bar knows how much there is."""
 
 import contextlib

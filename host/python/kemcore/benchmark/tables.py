@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A run as tables, for the terminal and for the report."""
 
 import functools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The device under test: real and to be timed, or simulated and to be projected."""
 
 import functools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Samples an operation's time, within limits on the count and on the seconds."""
 
 import time

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """TLS 1.3 handshakes over the loopback, with both ends in one thread: host/benchmark/tls.c."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The `kemcore` command. Results go to standard output, and messages to standard error."""
 
 import argparse

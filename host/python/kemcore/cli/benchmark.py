@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """`kemcore bench` and its `compare`. Their libraries load slowly, so only when they run."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The subcommands that find, pair and simulate a board."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The subcommands that test and inspect a device, and free its slots."""
 
 import argparse

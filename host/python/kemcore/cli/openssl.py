@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The subcommand that sets OpenSSL up."""
 
 import argparse

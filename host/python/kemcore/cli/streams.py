@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The command's standard streams, whichever of them are closed and whatever their encoding."""
 
 import codecs
