@@ -35,7 +35,7 @@ demo: check-sim build/lib/libkemcore-sim-fast.so build/bin/demo ## run key excha
 
 TEST_NEEDS := all build/lib/libsw_ref.so $(CCACHE) $(TOOLS)/pip-test
 PROVERS := $(YOSYS) $(TOOLS)/pip-formal
-STAND_INS := build/lib/libkemcore-hooked.so build/lib/libkemcore-sim-axil.so
+STAND_INS := build/lib/libkemcore-hooked.so build/lib/libascon.so build/lib/libkemcore-sim-axil.so
 
 include hls/hls.mk
 

@@ -120,9 +120,14 @@ uninstall: ## remove what `make install` put there [PREFIX=path DESTDIR=path]
 build/lib/libkemcore-inner.a: $(OBJECTS)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
-build/lib/libkemcore-hooked.so: testkit/kernel_hooks.c $(LIBRARY) $(REFERENCE) $(HEADERS)
+HOOKS := testkit/kernel_hooks.c testkit/thread_hooks.c
+build/lib/libkemcore-hooked.so: $(HOOKS) $(LIBRARY) $(REFERENCE) $(HEADERS)
 	@$(CC) $(C_OPTIONS) -O1 -U_FORTIFY_SOURCE -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@ \
-	  $$(sed -n 's/^HOOK(\(.*\))/-Wl,--wrap=\1/p' $<) -pthread -ldl
+	  $$(sed -En 's/^(HOOK|WRAPPED)\((.*)\)/-Wl,--wrap=\2/p' $(HOOKS)) -pthread -ldl
+
+build/lib/libascon.so: host/lib/linux/ascon.c sw_ref/secret.c $(HEADERS)
+	@mkdir -p $(@D)
+	@$(COMPILE_C) $(LDFLAGS) -shared -fPIC $(filter %.c,$^) -o $@
 
 build/bin/overhead: host/benchmark/overhead.c build/lib/libkemcore-inner.a
 	@mkdir -p $(@D)

@@ -12,6 +12,7 @@ import heapq
 import itertools
 import os
 import random
+import select
 import socket
 import struct
 import tempfile
@@ -39,7 +40,10 @@ class Network(Kernel):
         self.wired.pair()
         super().__init__(self.wired.board)
         self.weather, self.captured = lambda frame: [(0, frame)], []
-        self.calls, self.inbox = collections.Counter(), collections.deque()
+        self.calls = collections.Counter()
+        self._ports = {}  # of each socket, by its number
+        self._inboxes = collections.defaultdict(collections.deque)  # by port
+        self.inbox = self._inboxes[HOST[1]]  # the first socket's
         self._wire, self._order, self._skipped_us, self._active_us = [], itertools.count(), 0, 0
 
     @property
@@ -59,8 +63,16 @@ class Network(Kernel):
         """The socket is real, but nothing is ever sent on it."""
         with tempfile.NamedTemporaryFile("w") as self.file:
             self.write_pairing()
-            with self.open_named(f"udp:127.0.0.1@{self.file.name}") as device:
+            self._ports.clear()
+            with self.open_another() as device:
                 yield device
+
+    def open_another(self):
+        """With a socket and a session of its own, as another process would have."""
+        return self.open_named(f"udp:127.0.0.1@{self.file.name}")
+
+    def _port(self, number):
+        return self._ports.setdefault(_int(number), HOST[1] + len(self._ports))
 
     def _carry(self, frame, to_board):
         self.captured.append(frame)
@@ -68,42 +80,51 @@ class Network(Kernel):
             due = self.now_us + self.ONE_WAY_US + delay_us
             heapq.heappush(self._wire, (due, next(self._order), to_board, copy))
 
-    def _pass(self, us, until_arrival=False):
-        end = self.now_us + us
-        while self.now_us < end and not (until_arrival and self.inbox):
-            if (
-                self.now_us > self._active_us + RESTING_AFTER_US
-            ):  # an idle board need not be clocked
-                self._skipped_us += max(
-                    0, min([end, *(due for due, *_ in self._wire[:1])]) - self.now_us
-                )
-            self.model.run(SLICE_US * CLOCK_MHZ)
-            for frame in self.model.take_frames():
-                self._active_us = max(self._active_us, self.now_us)
-                self._carry(frame, to_board=False)
-            while self._wire and self._wire[0][0] <= self.now_us:
-                *_, to_board, frame = heapq.heappop(self._wire)
-                if to_board:
-                    self._active_us = self.now_us + 13 * self.model.send_frame(frame)
-                else:
-                    with contextlib.suppress(ValueError):  # a wrong FCS
-                        self.inbox.append(frames.from_board(frame)[1])
+    def step(self):
+        """Lets a slice of time pass on the board and the network."""
+        self.model.run(SLICE_US * CLOCK_MHZ)
+        for frame in self.model.take_frames():
+            self._active_us = max(self._active_us, self.now_us)
+            self._carry(frame, to_board=False)
+        while self._wire and self._wire[0][0] <= self.now_us:
+            *_, to_board, frame = heapq.heappop(self._wire)
+            if to_board:
+                self._active_us = self.now_us + 13 * self.model.send_frame(frame)
+            else:
+                with contextlib.suppress(ValueError):  # a wrong FCS
+                    (_, port), datagram = frames.from_board(frame)
+                    self._inboxes[port].append(datagram)
 
-    def clock_gettime(self, _, timespec, *__):
-        ctypes.memmove(timespec, struct.pack("ll", *divmod(round(1000 * self.now_us), 10**9)), 16)
-        return 0
+    def spend(self, us, until=lambda: False):
+        """The calling thread's time. A Scheduler replaces this, to run other threads meanwhile."""
+        end = self.now_us + us
+        while self.now_us < end and not until():
+            is_resting = self.now_us > self._active_us + RESTING_AFTER_US  # and needs no clock
+            if is_resting:
+                next_event = min([end, *(due for due, *_ in self._wire[:1])])
+                self._skipped_us += max(0, next_event - self.now_us)
+            self.step()
+
+    def clock_us(self, *_):
+        return round(self.now_us)
 
     def read(self, file, to, room, *_):
         ctypes.memmove(to, data := os.read(_int(file), room), len(data))
         return len(data)
 
-    def ppoll(self, _, sockets, timespec, *__):
+    def ppoll(self, ends, _, timespec, *__):
         self.calls["ppoll"] += 1
-        if not (sockets and self.inbox):
+        ours, doorbell = struct.unpack("i4xi4x", ctypes.string_at(ends, 16))
+
+        def is_ready():
+            has_rung = doorbell >= 0 and select.select([doorbell], [], [], 0)[0]
+            return bool(has_rung or (ours >= 0 and self._inboxes[self._port(ours)]))
+
+        if not is_ready():
             seconds, ns = struct.unpack("ll", ctypes.string_at(timespec, 16))
-            self._pass(1e6 * seconds + ns / 1000, until_arrival=sockets)
-            self._pass(self.WAKING_US)
-        return bool(sockets and self.inbox)
+            self.spend(1e6 * seconds + ns / 1000, until=is_ready)
+            self.spend(self.WAKING_US)
+        return is_ready()
 
     @staticmethod
     def _messages(messages, count):
@@ -113,7 +134,8 @@ class Network(Kernel):
             buffers = struct.iter_unpack("QQ", ctypes.string_at(iovecs, 16 * number))
             yield at, [*buffers], ctypes.string_at(*option)
 
-    def sendmmsg(self, _, messages, count, *__):
+    def sendmmsg(self, number, messages, count, *_):
+        host = HOST[0], self._port(number)
         self.calls["sendmmsg"] += 1
         for sent, (_, buffers, option) in enumerate(self._messages(messages, count)):
             size = len(data := b"".join(ctypes.string_at(*buffer) for buffer in buffers))
@@ -123,17 +145,18 @@ class Network(Kernel):
                 _, level, kind, size = SEGMENT_OPTION.unpack(option)
                 assert (level, kind) == (socket.SOL_UDP, UDP_SEGMENT)
             assert size <= 1472 and len(data) <= min(64 * size, 65507)
-            self._pass(self.DATAGRAM_US * len(buffers))
+            self.spend(self.DATAGRAM_US * len(buffers))
             for at in range(0, len(data), size):
-                self._carry(frames.to_board(HOST, BOARD, data[at : at + size]), to_board=True)
+                self._carry(frames.to_board(host, BOARD, data[at : at + size]), to_board=True)
         return _int(count)
 
-    def recvmmsg(self, _, messages, count, *__):
+    def recvmmsg(self, number, messages, count, *_):
+        inbox = self._inboxes[self._port(number)]
         self.calls["recvmmsg"] += 1
-        taken = min(_int(count), len(self.inbox))
+        taken = min(_int(count), len(inbox))
         for at, [(start, room)], _ in self._messages(messages, taken):
-            datagram = self.inbox.popleft()[:room]
+            datagram = inbox.popleft()[:room]
             ctypes.memmove(start, datagram, len(datagram))
             ctypes.memmove(at + 56, struct.pack("I", len(datagram)), 4)
-        self._pass(taken * self.DATAGRAM_US)
+        self.spend(taken * self.DATAGRAM_US)
         return taken or -errno.EAGAIN

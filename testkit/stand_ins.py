@@ -34,11 +34,10 @@ class Kernel:
 
     def __init__(self, model):
         self.model, self.failures = model, []
+        self._hook = Hook(self._dispatch)
 
-    def clock_gettime(self, _, timespec, *__):
-        ms = self.model.run(0) // CYCLES_PER_MS
-        ctypes.memmove(timespec, struct.pack("ll", ms // 1000, ms % 1000 * 10**6), 16)
-        return 0
+    def clock_us(self, *_):
+        return self.model.run(0) // CYCLES_PER_MS * 1000
 
     def usleep(self, us, *_):
         self.model.run(_int(us) * CYCLES_PER_MS // 1000)
@@ -54,9 +53,8 @@ class Kernel:
     @contextlib.contextmanager
     def open_named(self, name):
         with mock.patch.object(library, "PATH", ROOT / "build/lib/libkemcore-hooked.so"):
-            hooked = library.load.__wrapped__()
-        hook = Hook(self._dispatch)
-        c_void_p.in_dll(hooked, "kernel_hook").value = ctypes.cast(hook, c_void_p).value
+            self.library = hooked = library.load.__wrapped__()
+        c_void_p.in_dll(hooked, "kernel_hook").value = ctypes.cast(self._hook, c_void_p).value
         try:
             with mock.patch.object(library, "load", lambda: hooked):
                 device = Device(name)

@@ -201,7 +201,7 @@ static kemcore_device *open_without_a_self_test(size_t link) {
   static kemcore_status (*const OPEN[])(transport **, const char *) = {
       transport_open_uart, transport_open_spi, transport_open_uio, transport_open_udp};
   static char node[64], board[64];
-  hosted_device *device = calloc(1, sizeof *device);
+  hosted_device *device = hosted_create("");
 
   if (!*node) {
     const int pty = posix_openpt(O_RDWR | O_NOCTTY), file = memfd_create("pairing", 0);
@@ -211,8 +211,6 @@ static kemcore_device *open_without_a_self_test(size_t link) {
     dprintf(file, "kemcore-pairing 1 address 127.0.0.1 key %032d", 0);
     snprintf(board, sizeof board, "127.0.0.1@/proc/self/fd/%d", file);
   }
-  turn_reset(&device->lock);
-  queue_reset(&device->queue);
   device->base =
       (kemcore_device){.name = "", .slots = 4, .next_tag = -platform_process() * 0x9e3779b1};
   REQUIRE(OPEN[link](&device->base.link, link == 3 ? board : node) == KEMCORE_OK);

@@ -3,8 +3,8 @@
 //
 // Inputs must have exactly the length that their parameter set gives; outputs need at least that
 // much room, and must not overlap inputs. A call that fails returns no part of a result: what it
-// had written is zeroed. Threads may share a device, and take turns on it. So may a parent and
-// its forked child; fork waits for the calls that are under way.
+// had written is zeroed. Threads may share a device, and their calls then travel together. So may a
+// parent and its forked child.
 //
 // After KEMCORE_ERROR_NO_ANSWER, _NOISE or _UNPAIRED it is unknown whether the request ran, and it
 // may yet run until a later call succeeds. The device stays open, and works when its link returns.
@@ -94,6 +94,7 @@ typedef enum {
   KEMCORE_ERROR_PAIRING_EXPOSED = 42,
   KEMCORE_ERROR_PAIRING_OWNER = 43,
   KEMCORE_ERROR_PAIRING_FILE_SYSTEM = 44,
+  KEMCORE_ERROR_TIMEOUT_RANGE = 45,
 } kemcore_status;
 
 // One line that names the cause. Never NULL.
@@ -116,6 +117,17 @@ KEMCORE_CHECKED kemcore_status kemcore_open_deferred(kemcore_device **device, co
 // process loaded through `device`, as exit does. No other call on it may be under way. NULL is
 // allowed.
 KEMCORE_API void kemcore_close(kemcore_device *device);
+
+// How long the link may be silent before all calls that wait for it fail. Later calls wait at most
+// 400 ms for a sign of life, until one comes. To set this before the self-test, open the device
+// with kemcore_open_deferred.
+enum {
+  KEMCORE_LEAST_TIMEOUT_MS = 100,
+  KEMCORE_DEFAULT_TIMEOUT_MS = 5000,
+  KEMCORE_MOST_TIMEOUT_MS = 3600000,
+};
+
+KEMCORE_CHECKED kemcore_status kemcore_set_timeout(kemcore_device *device, uint32_t timeout_ms);
 
 typedef struct {
   char name[256];    // as opened
@@ -179,6 +191,25 @@ KEMCORE_CHECKED kemcore_status kemcore_encaps_for_testing(kemcore_device *device
                                                           size_t ciphertext_room,
                                                           uint8_t secret[KEMCORE_SECRET_BYTES]);
 
+// Keys as seeds. A seed is the whole private key in 64 bytes, and must be guarded like dk. The
+// device expands it for each use, which takes less time than sending dk over any link.
+
+// Draws a seed, and gives it with its public key.
+KEMCORE_CHECKED kemcore_status kemcore_keygen_seed(kemcore_device *device, kemcore_set set,
+                                                   uint8_t *ek, size_t ek_room,
+                                                   uint8_t seed[KEMCORE_SEED_BYTES]);
+
+// The public key of a seed that you have.
+KEMCORE_CHECKED kemcore_status kemcore_keygen_public(kemcore_device *device, kemcore_set set,
+                                                     const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                     uint8_t *ek, size_t ek_room);
+
+KEMCORE_CHECKED kemcore_status kemcore_decaps_seed(kemcore_device *device, kemcore_set set,
+                                                   const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                   const uint8_t *ciphertext,
+                                                   size_t ciphertext_length,
+                                                   uint8_t secret[KEMCORE_SECRET_BYTES]);
+
 // Resident keys: checked and expanded once, then kept in one of the device's slots.
 
 // Whoever has a handle can use its key, so guard it like one. Only `set` is for callers to read.
@@ -226,13 +257,13 @@ KEMCORE_CHECKED kemcore_status kemcore_get_slots_in_use(kemcore_device *device, 
 KEMCORE_CHECKED kemcore_status kemcore_erase_slot(kemcore_device *device, unsigned slot);
 KEMCORE_CHECKED kemcore_status kemcore_erase_all(kemcore_device *device);
 
-// Jobs: many operations in flight at once, so that the link never waits for the host.
+// Jobs: many operations in flight at once from one thread, so that the link never waits for it.
 
 // A job points to your buffers and key handle, which must stay as they are until it has finished.
 // It can then run again, with fresh randomness. Only `status` is for callers to read.
 typedef struct kemcore_job {
   kemcore_status status;
-  int operation;
+  uint16_t operation, flags;
   kemcore_set set;
   const void *in[2];
   uint8_t *out[2];
@@ -253,6 +284,16 @@ KEMCORE_API kemcore_job kemcore_encaps_job(kemcore_set set, const uint8_t *ek, s
 KEMCORE_API kemcore_job kemcore_decaps_job(kemcore_set set, const uint8_t *dk, size_t dk_length,
                                            const uint8_t *ciphertext, size_t ciphertext_length,
                                            uint8_t secret[KEMCORE_SECRET_BYTES]);
+KEMCORE_API kemcore_job kemcore_check_ek_job(kemcore_set set, const uint8_t *ek, size_t ek_length);
+KEMCORE_API kemcore_job kemcore_keygen_seed_job(kemcore_set set, uint8_t *ek, size_t ek_room,
+                                                uint8_t seed[KEMCORE_SEED_BYTES]);
+KEMCORE_API kemcore_job kemcore_keygen_public_job(kemcore_set set,
+                                                  const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                  uint8_t *ek, size_t ek_room);
+KEMCORE_API kemcore_job kemcore_decaps_seed_job(kemcore_set set,
+                                                const uint8_t seed[KEMCORE_SEED_BYTES],
+                                                const uint8_t *ciphertext, size_t ciphertext_length,
+                                                uint8_t secret[KEMCORE_SECRET_BYTES]);
 KEMCORE_API kemcore_job kemcore_encaps_resident_job(const kemcore_key *key, uint8_t *ciphertext,
                                                     size_t ciphertext_room,
                                                     uint8_t secret[KEMCORE_SECRET_BYTES]);
@@ -266,6 +307,11 @@ KEMCORE_API kemcore_job kemcore_decaps_resident_job(const kemcore_key *key,
 KEMCORE_CHECKED kemcore_status kemcore_batch(kemcore_device *device, kemcore_job *jobs,
                                              size_t count);
 
+// The same, but after about `timeout_ms` it returns KEMCORE_PENDING, and the jobs go on as if they
+// had been submitted: poll the last, or cancel them. It is for a thread that has signals to see to.
+KEMCORE_CHECKED kemcore_status kemcore_batch_timed(kemcore_device *device, kemcore_job *jobs,
+                                                   size_t count, int timeout_ms);
+
 // Queues a job for a thread of the library's own, and returns at once. Jobs finish in order. Do not
 // move or touch one until kemcore_poll has said that it has finished, or the device is closed.
 KEMCORE_CHECKED kemcore_status kemcore_submit(kemcore_device *device, kemcore_job *job);
@@ -274,6 +320,16 @@ KEMCORE_CHECKED kemcore_status kemcore_submit(kemcore_device *device, kemcore_jo
 // wait, and -1 waits as long as it takes. In a forked child, its parent's jobs are cancelled.
 KEMCORE_CHECKED kemcore_status kemcore_poll(kemcore_device *device, const kemcore_job *job,
                                             int timeout_ms);
+
+// Takes back a submitted job, or the whole array that kemcore_batch_timed was given. It returns at
+// once, and the jobs and their buffers are yours again. Those that had not finished now have
+// KEMCORE_ERROR_CANCELLED; one that had started may still run on the device.
+KEMCORE_API void kemcore_cancel(kemcore_device *device, kemcore_job *jobs, size_t count);
+
+// For an event loop: a descriptor that becomes readable whenever a job of kemcore_submit finishes.
+// Read eight bytes from it, and then poll your jobs, the oldest first. It never blocks. It belongs
+// to the device, so do not close it; a forked child asks for its own.
+KEMCORE_CHECKED kemcore_status kemcore_get_descriptor(kemcore_device *device, int *descriptor);
 
 #ifdef __cplusplus
 }

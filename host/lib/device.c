@@ -4,6 +4,9 @@
 
 #include "request.h"
 
+// Trades how soon a call fails on a dead link against the longest round trip that can revive it.
+enum { PROBE_MS = 400 };
+
 static kemcore_status check_identity(kemcore_device *device) {
   protocol_info info;
   const kemcore_status status = request_info(device, &info);
@@ -31,6 +34,45 @@ kemcore_status device_prepare(kemcore_device *device) {
   if (status == KEMCORE_OK) status = device_erase_abandoned_keys(device);
   device->preparing = false;
   return status;
+}
+
+// The question is short, so it fits the time on any line, and it has no secret and no effect.
+kemcore_status device_probe(kemcore_device *device) {
+  protocol_info info;
+
+  if (!device->is_down) return KEMCORE_OK;
+  const kemcore_status status = request_info(device, &info);
+  const bool has_answered = status == KEMCORE_OK || status == KEMCORE_ERROR_BAD_ANSWER;
+
+  device->is_down = !has_answered;
+  return has_answered ? KEMCORE_OK : status;
+}
+
+static bool means_no_answer(kemcore_status status) {
+  return status == KEMCORE_ERROR_NO_ANSWER || status == KEMCORE_ERROR_NOISE ||
+         status == KEMCORE_ERROR_UNPAIRED || status == KEMCORE_ERROR_NO_ROUTE;
+}
+
+kemcore_status device_run(kemcore_device *device, exchange *list, size_t count) {
+  transport *link = device->link;
+
+  link->patience_ms = device->timeout_ms ? device->timeout_ms : KEMCORE_DEFAULT_TIMEOUT_MS;
+  if (device->is_down && link->patience_ms > PROBE_MS) link->patience_ms = PROBE_MS;
+  const kemcore_status status = link->run(link, list, count);
+  const bool is_unfinished = !link->streams && list[count - 1].received == 0;
+
+  device->is_down |= means_no_answer(status);
+  return status == KEMCORE_OK && is_unfinished ? KEMCORE_ERROR_BAD_ANSWER : status;
+}
+
+kemcore_status kemcore_set_timeout(kemcore_device *device, uint32_t timeout_ms) {
+  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (timeout_ms < KEMCORE_LEAST_TIMEOUT_MS || timeout_ms > KEMCORE_MOST_TIMEOUT_MS)
+    return KEMCORE_ERROR_TIMEOUT_RANGE;
+  platform_lock(device);
+  device->timeout_ms = timeout_ms;
+  platform_unlock(device);
+  return KEMCORE_OK;
 }
 
 static uint64_t little_endian(const uint8_t bytes[8]) {

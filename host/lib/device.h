@@ -14,9 +14,11 @@ struct kemcore_device {
   const char *name;
   transport *link;
   uint8_t slots;
+  _Atomic bool may_hold_keys;  // false only if closing has nothing to erase
   // The platform's lock guards the link and all below.
-  uint8_t flags;  // for every request's header
   bool preparing;
+  bool is_down;         // the link has failed, and not answered since
+  uint32_t timeout_ms;  // 0 for the default
   uint32_t next_tag;
   struct {
     uint32_t owner;  // a process, or 0 for none
@@ -34,12 +36,18 @@ kemcore_status device_selftest(kemcore_device *device, uint8_t scratch[DEVICE_SC
 // Under the lock, before each use of the link: puts right what a failure of it has left.
 kemcore_status device_prepare(kemcore_device *device);
 
+// A part of that. If the link is down, asks it briefly for a sign of life.
+kemcore_status device_probe(kemcore_device *device);
+
+// Under the lock: one run of the link.
+kemcore_status device_run(kemcore_device *device, exchange *list, size_t count);
+
 // Of those that this process loaded. Each stops at the first error, since all would wait for the
 // link.
 kemcore_status device_erase_abandoned_keys(kemcore_device *device);
 void device_erase_own_keys(kemcore_device *device);
 
-kemcore_status platform_connect(kemcore_device *device);  // so that the link is open and proven
+kemcore_status platform_connect(kemcore_device *device);  // so that the link is open, up and proven
 void platform_lock(kemcore_device *device);               // a thread may hold it several times over
 void platform_unlock(kemcore_device *device);
 bool platform_random(kemcore_device *device, uint8_t *bytes, size_t length);

@@ -42,7 +42,9 @@ static uint32_t waited_ms(session *s) {
   return stopwatch_read(&s->waited, s->link->now_ms(s->link));
 }
 
-static bool in_time(session *s) { return waited_ms(s) < TRANSPORT_GIVE_UP_MS + 4 * s->wire_ms; }
+static bool in_time(session *s) {
+  return waited_ms(s) < s->link->base.patience_ms + 4 * s->wire_ms;
+}
 
 // Waits in the stopwatch's steps. Returns how many bytes it read: 0 if none came.
 static size_t read_some(session *s, uint8_t *bytes, size_t room, uint32_t patience_ms) {
@@ -152,10 +154,26 @@ static bool may_send(const byte_link *link, const exchange *unanswered, size_t c
                                 : count == 1;
 }
 
+// About half a second of the line, so that a batch keeps no other call waiting for longer.
+size_t frame_at_once(uint32_t bytes_per_ms) {
+  enum { RUN_MS = 500, USUAL_EXCHANGE_BYTES = 4096, LEAST = 2 };
+  const size_t count = bytes_per_ms * RUN_MS / USUAL_EXCHANGE_BYTES;
+
+  return count < LEAST ? LEAST : count < TRANSPORT_AT_ONCE ? count : TRANSPORT_AT_ONCE;
+}
+
+// How long the line may take over what lies ahead of an answer.
+static uint32_t wire_time_ms(const byte_link *link, const exchange *list, size_t count) {
+  const size_t longest = PROTOCOL_MAX_REQUEST_BYTES + PROTOCOL_MAX_RESPONSE_BYTES;
+  const size_t bytes =
+      count > 1 ? longest : transport_request_bytes(list) + transport_response_room(list);
+
+  return (uint32_t)bytes / link->bytes_per_ms;
+}
+
 kemcore_status frame_run(transport *self, exchange *list, size_t count) {
   byte_link *link = (byte_link *)self;
-  const uint32_t under_way = PROTOCOL_MAX_REQUEST_BYTES + PROTOCOL_MAX_RESPONSE_BYTES;
-  session s = {link, under_way / link->bytes_per_ms, stopwatch_start(link->now_ms(link)), 0};
+  session s = {link, wire_time_ms(link, list, count), stopwatch_start(link->now_ms(link)), 0};
   kemcore_status failure = KEMCORE_ERROR_NO_ANSWER;
   size_t answered = 0, sent = 0, ever_sent = 0;
   size_t passed_over = 0;  // a host that died leaves at most one run of answers

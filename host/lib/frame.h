@@ -36,6 +36,9 @@ struct byte_link {
 // What a device sends between frames, or what a line that nothing drives reads as.
 static inline bool frame_is_filler(uint8_t byte) { return byte == 0 || byte == 0xff; }
 
+// A transport's `at_once`, for a line of this rate.
+size_t frame_at_once(uint32_t bytes_per_ms);
+
 // A transport's `run`, for a byte_link. It keeps as many requests in flight as the device can
 // buffer, and goes back to the first unanswered one whenever a frame is lost or damaged.
 kemcore_status frame_run(transport *self, exchange *list, size_t count);

@@ -127,14 +127,22 @@ kemcore_status kemcore_decaps(kemcore_device *device, kemcore_set set, const uin
   return status == KEMCORE_OK ? request_send(device, &r) : status;
 }
 
-kemcore_status kemcore_check_ek(kemcore_device *device, kemcore_set set, const uint8_t *ek,
-                                size_t ek_length) {
+kemcore_status request_check_ek(request *r, kemcore_set set, const uint8_t *ek, size_t ek_length) {
   const mlkem_params *p = request_set(set);
 
   if (!ek) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
-  return request_send(device, &(request){OP_CHECK_EK, p, .in = {{ek, ek_length}}});
+  *r = (request){OP_CHECK_EK, p, .in = {{ek, ek_length}}};
+  return KEMCORE_OK;
+}
+
+kemcore_status kemcore_check_ek(kemcore_device *device, kemcore_set set, const uint8_t *ek,
+                                size_t ek_length) {
+  request r;
+  const kemcore_status status = request_check_ek(&r, set, ek, ek_length);
+
+  return status == KEMCORE_OK ? request_send(device, &r) : status;
 }
 
 kemcore_status kemcore_check_dk(kemcore_device *device, kemcore_set set, const uint8_t *dk,

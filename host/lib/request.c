@@ -44,47 +44,42 @@ void request_begin(kemcore_device *device, const request *r, request_headers *he
   const uint32_t tag = device->next_tag++ + platform_process() * 0x9e3779b1;
 
   headers->question = (protocol_request_header){
-      (uint8_t)r->opcode, r->set ? (uint8_t)r->set->k : 0, r->slot, device->flags, {0}};
+      (uint8_t)r->opcode, r->set ? (uint8_t)r->set->k : 0, r->slot, r->flags, {0}};
   memcpy(headers->question.tag, &tag, sizeof tag);
   x->request[0] = (request_part){&headers->question, sizeof headers->question};
   x->response[0] = (response_part){&headers->answer, sizeof headers->answer};
   memcpy(x->request + 1, r->in, sizeof r->in);
   memcpy(x->response + 1, r->out, sizeof r->out);
   x->received = 0;
+  x->progress = (datagram_progress){0};
 }
 
 kemcore_status request_end(kemcore_status link_status, const request_headers *headers,
                            exchange *x) {
   const protocol_response_header *answer = &headers->answer;
-  kemcore_status status = link_status;
-  size_t payload = 0;
+  const size_t whole_length = transport_response_room(x);
 
-  for (int i = 1; i < PACKET_PARTS; i++) payload += x->response[i].length;
-  if (x->received > 0 || link_status == KEMCORE_OK) {
-    const int intact = x->received >= sizeof *answer &&
-                       memcmp(answer->tag, headers->question.tag, sizeof answer->tag) == 0 &&
-                       x->received == sizeof *answer + (answer->status == STATUS_OK ? payload : 0);
-
-    status = intact ? from_protocol(answer->status) : KEMCORE_ERROR_BAD_ANSWER;
-  }
-  for (int i = 1; status != KEMCORE_OK && i < PACKET_PARTS; i++) {
-    if (x->response[i].length > 0) secret_wipe(x->response[i].bytes, x->response[i].length);
-  }
   secret_wipe(x->check, sizeof x->check);
-  return status;
+  if (x->received == 0 && link_status != KEMCORE_OK) return link_status;
+  const bool intact = x->received >= sizeof *answer &&
+                      memcmp(answer->tag, headers->question.tag, sizeof answer->tag) == 0 &&
+                      x->received == (answer->status == STATUS_OK ? whole_length : sizeof *answer);
+
+  return intact ? from_protocol(answer->status) : KEMCORE_ERROR_BAD_ANSWER;
+}
+
+void request_wipe_outputs(const request *r) {
+  for (int i = 0; i < PACKET_PARTS - 1; i++) {
+    if (r->out[i].length > 0) secret_wipe(r->out[i].bytes, r->out[i].length);
+  }
 }
 
 kemcore_status request_send(kemcore_device *device, const request *r) {
-  request_headers headers;
-  exchange x;
-
   if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
-  platform_lock(device);
-  kemcore_status status = device_prepare(device);
-  request_begin(device, r, &headers, &x);
-  if (status == KEMCORE_OK) status = device->link->run(device->link, &x, 1);
-  platform_unlock(device);
-  return request_end(status, &headers, &x);
+  const kemcore_status status = platform_send(device, r);
+
+  if (status != KEMCORE_OK) request_wipe_outputs(r);
+  return status;
 }
 
 kemcore_status request_info(kemcore_device *device, protocol_info *info) {

@@ -12,13 +12,17 @@ typedef struct {
   uint8_t slot;
   request_part in[PACKET_PARTS - 1];
   response_part out[PACKET_PARTS - 1];
+  uint8_t flags;  // for its header
 } request;
 
 // On any error, `out` is zeroed. A slot that another token holds gives KEMCORE_ERROR_SLOTS_FULL.
 kemcore_status request_send(kemcore_device *device, const request *r);
 
-// Its two halves, for sending several at once. The first needs the device's lock; the second takes
-// what the transport's run returned.
+// How the platform sends it. After an error, `out` may hold anything.
+kemcore_status platform_send(kemcore_device *device, const request *r);
+
+// What comes before and after the link's run. The first needs the device's lock; the second takes
+// what the run returned.
 typedef struct {
   protocol_request_header question;
   protocol_response_header answer;
@@ -26,6 +30,8 @@ typedef struct {
 
 void request_begin(kemcore_device *device, const request *r, request_headers *headers, exchange *x);
 kemcore_status request_end(kemcore_status link_status, const request_headers *headers, exchange *x);
+
+void request_wipe_outputs(const request *r);
 
 // Each checks the arguments of the call that it is named after, and makes that call's request.
 // The seed and m are only pointed to, so they can be drawn afterwards.
@@ -36,6 +42,12 @@ kemcore_status request_encaps(request *r, kemcore_set set, const uint8_t *ek, si
                               uint8_t *secret);
 kemcore_status request_decaps(request *r, kemcore_set set, const uint8_t *dk, size_t dk_length,
                               const uint8_t *ciphertext, size_t ciphertext_length, uint8_t *secret);
+kemcore_status request_check_ek(request *r, kemcore_set set, const uint8_t *ek, size_t ek_length);
+kemcore_status request_keygen_public(request *r, kemcore_set set, const uint8_t *seed, uint8_t *ek,
+                                     size_t ek_room);
+kemcore_status request_decaps_seed(request *r, kemcore_set set, const uint8_t *seed,
+                                   const uint8_t *ciphertext, size_t ciphertext_length,
+                                   uint8_t *secret);
 kemcore_status request_encaps_resident(request *r, const kemcore_key *key, const uint8_t *m,
                                        uint8_t *ciphertext, size_t ciphertext_room,
                                        uint8_t *secret);

@@ -20,6 +20,18 @@ static kemcore_status first_free_slot(kemcore_device *device, uint8_t *slot) {
   return *slot < device->slots ? KEMCORE_OK : KEMCORE_ERROR_SLOTS_FULL;
 }
 
+// A forked child inherits the handles, but the keys stay its parent's.
+static bool is_own(const kemcore_device *device, uint8_t slot) {
+  return device->loaded[slot].owner == platform_process();
+}
+
+static void note_whether_any_is_own(kemcore_device *device) {
+  bool any = false;
+
+  for (uint8_t slot = 0; slot < DEVICE_SLOTS; slot++) any |= is_own(device, slot);
+  device->may_hold_keys = any;
+}
+
 static void remember(kemcore_device *device, const kemcore_key *key, bool abandoned) {
   device->loaded[key->slot].owner = platform_process();
   device->loaded[key->slot].abandoned = abandoned;
@@ -48,6 +60,7 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, 
   r->in[0] = (request_part){key->token, sizeof key->token};
   platform_lock(device);
   while (status == KEMCORE_OK && (status = first_free_slot(device, &key->slot)) == KEMCORE_OK) {
+    device->may_hold_keys = true;
     r->slot = key->slot;
     status = request_send(device, r);
     // After any error the key may yet be there, through a copy of the request that was sent again.
@@ -58,6 +71,7 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, 
     key->slot++;  // another process was quicker
     status = KEMCORE_OK;
   }
+  note_whether_any_is_own(device);
   platform_unlock(device);
 
   key->set = set;
@@ -165,13 +179,9 @@ kemcore_status kemcore_erase(kemcore_device *device, const kemcore_key *key) {
   if (!device || !key) return KEMCORE_ERROR_NULL_ARGUMENT;
   platform_lock(device);
   const kemcore_status status = erase(device, key->slot, key->token);
+  note_whether_any_is_own(device);
   platform_unlock(device);
   return status;
-}
-
-// A forked child inherits the handles, but the keys stay its parent's.
-static bool is_own(const kemcore_device *device, uint8_t slot) {
-  return device->loaded[slot].owner == platform_process();
 }
 
 kemcore_status device_erase_abandoned_keys(kemcore_device *device) {
@@ -186,14 +196,12 @@ kemcore_status device_erase_abandoned_keys(kemcore_device *device) {
 }
 
 void device_erase_own_keys(kemcore_device *device) {
-  bool any = false;
-
+  if (!device->may_hold_keys) return;  // without waiting for the lock
   platform_lock(device);
-  for (uint8_t slot = 0; slot < DEVICE_SLOTS; slot++) {
+  for (uint8_t slot = 0; slot < DEVICE_SLOTS; slot++)
     device->loaded[slot].abandoned = is_own(device, slot);
-    any |= is_own(device, slot);
-  }
-  if (any) device_prepare(device);
+  note_whether_any_is_own(device);
+  if (device->may_hold_keys) device_prepare(device);
   platform_unlock(device);
 }
 

@@ -37,49 +37,57 @@ static const known_answer ANSWERS[] = {
       0x07, 0x57, 0x44, 0xbb, 0x09, 0x56, 0xea, 0x6f, 0xba, 0xac}},
 };
 
-static kemcore_status expect(kemcore_status status, const uint8_t *got, const uint8_t *wanted) {
-  const int wrong = status == KEMCORE_ERROR_BAD_EK || status == KEMCORE_ERROR_BAD_DK ||
-                    (status == KEMCORE_OK && memcmp(got, wanted, KEMCORE_SECRET_BYTES) != 0);
+// `made` is what came of making the request.
+static kemcore_status send_uncounted(kemcore_device *device, request *r, kemcore_status made) {
+  r->flags = PROTOCOL_FLAG_UNCOUNTED;
+  return made == KEMCORE_OK ? request_send(device, r) : made;
+}
 
-  return wrong ? KEMCORE_ERROR_SELFTEST : status;
+// The same for a request whose first output is a secret, which must be the one wanted.
+static kemcore_status expect(kemcore_device *device, request *r, kemcore_status made,
+                             const uint8_t *wanted) {
+  const kemcore_status status = send_uncounted(device, r, made);
+  const bool key_was_refused = status == KEMCORE_ERROR_BAD_EK || status == KEMCORE_ERROR_BAD_DK;
+  const bool is_wrong =
+      status == KEMCORE_OK && memcmp(r->out[0].bytes, wanted, KEMCORE_SECRET_BYTES) != 0;
+
+  return key_was_refused || is_wrong ? KEMCORE_ERROR_SELFTEST : status;
 }
 
 static kemcore_status test_set(kemcore_device *device, const known_answer *answer,
                                uint8_t scratch[DEVICE_SCRATCH_BYTES]) {
   const kemcore_set set = answer->set;
   const mlkem_params *p = request_set(set);
-  uint8_t *dk = scratch, *c = scratch + KEMCORE_MAX_DK_BYTES, *ek = dk + MLKEM_POLY_BYTES * p->k;
-  uint8_t m[KEMCORE_MESSAGE_BYTES], secret[KEMCORE_SECRET_BYTES];
+  const size_t c_bytes = p->ciphertext_bytes;
+  uint8_t *dk = scratch;
+  uint8_t *ek = dk + MLKEM_POLY_BYTES * p->k;  // where it lies in dk, to save room
+  uint8_t *c = scratch + KEMCORE_MAX_DK_BYTES;
+  uint8_t seed[KEMCORE_SEED_BYTES + KEMCORE_MESSAGE_BYTES];
+  const uint8_t *m = seed + KEMCORE_SEED_BYTES;
+  uint8_t secret[KEMCORE_SECRET_BYTES];
+  kemcore_status status;
+  request r;
 
-  // To save room, the seed lies where c will, and ek is used where it lies in dk.
-  for (size_t i = 0; i < KEMCORE_SEED_BYTES; i++) c[i] = (uint8_t)i;
-  for (size_t i = 0; i < sizeof m; i++) m[i] = (uint8_t)(KEMCORE_SEED_BYTES + i);
-  kemcore_status status =
-      kemcore_keygen_from_seed(device, set, c, ek, p->ek_bytes, dk, p->dk_bytes);
-  if (status != KEMCORE_OK) return status;
+  for (size_t i = 0; i < sizeof seed; i++) seed[i] = (uint8_t)i;
+  status = request_keygen(&r, set, seed, ek, p->ek_bytes, dk, p->dk_bytes);
+  if ((status = send_uncounted(device, &r, status)) != KEMCORE_OK) return status;
 
-  status =
-      kemcore_encaps_for_testing(device, set, ek, p->ek_bytes, m, c, p->ciphertext_bytes, secret);
-  if ((status = expect(status, secret, answer->accepted)) != KEMCORE_OK) return status;
+  status = request_encaps(&r, set, ek, p->ek_bytes, m, c, c_bytes, secret);
+  if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
-  status = kemcore_decaps(device, set, dk, p->dk_bytes, c, p->ciphertext_bytes, secret);
-  if ((status = expect(status, secret, answer->accepted)) != KEMCORE_OK) return status;
+  status = request_decaps(&r, set, dk, p->dk_bytes, c, c_bytes, secret);
+  if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
   c[0] ^= 1;  // too little to change the message, so only the comparison can notice
-  status = kemcore_decaps(device, set, dk, p->dk_bytes, c, p->ciphertext_bytes, secret);
-  return expect(status, secret, answer->rejected);
+  status = request_decaps(&r, set, dk, p->dk_bytes, c, c_bytes, secret);
+  return expect(device, &r, status, answer->rejected);
 }
 
 kemcore_status device_selftest(kemcore_device *device, uint8_t scratch[DEVICE_SCRATCH_BYTES]) {
   kemcore_status status = KEMCORE_OK;
 
-  platform_lock(device);
-  const uint8_t flags = device->flags;  // reconnecting can start a self-test within another
-  device->flags = PROTOCOL_FLAG_UNCOUNTED;
   for (size_t i = 0; i < sizeof ANSWERS / sizeof *ANSWERS && status == KEMCORE_OK; i++) {
     status = test_set(device, &ANSWERS[i], scratch);
   }
-  device->flags = flags;
-  platform_unlock(device);
   return status;
 }

@@ -42,10 +42,11 @@ const char *kemcore_status_message(kemcore_status status) {
       return "the resident key is an encapsulation key, and cannot decapsulate";
     case KEMCORE_ERROR_NOISE:
       return "the link damages every frame, so the outcome is unknown: check its rate, its MTU and "
-             "the "
-             "wiring";
+             "the wiring";
     case KEMCORE_ERROR_BUFFER:
       return "the request is larger than the device can buffer";
+    case KEMCORE_ERROR_TIMEOUT_RANGE:
+      return "the time-out must be from 0.1 seconds to an hour";
     default:
       return platform_status_message(status);
   }

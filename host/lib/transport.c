@@ -10,6 +10,13 @@ size_t transport_request_bytes(const exchange *x) {
   return length;
 }
 
+size_t transport_response_room(const exchange *x) {
+  size_t length = 0;
+
+  for (int i = 0; i < PACKET_PARTS; i++) length += x->response[i].length;
+  return length;
+}
+
 bool transport_fits(const exchange *list, size_t count, size_t buffer_bytes) {
   size_t length = 0;
 

@@ -21,38 +21,59 @@ typedef struct {
   size_t length;
 } response_part;
 
+// An exchange's latest sending as datagrams, and what has come of its response.
+typedef struct {
+  uint64_t sequence;
+  uint16_t length;    // once the last part has come
+  uint8_t parts;      // a bit for each that has come
+  uint8_t all_parts;  // and once the last has, for all
+  bool was_sent;
+} datagram_progress;
+
 typedef struct {
   request_part request[PACKET_PARTS];
   response_part response[PACKET_PARTS];
-  size_t received;   // the whole response's length, even where the parts had less room; else 0
-  uint8_t check[4];  // for the transport's own use
+  size_t received;  // the whole response's length, even where the parts had less room; else 0
+  union {           // the transport's own notes, which start as zeros
+    datagram_progress progress;
+    uint8_t check[4];
+  };
 } exchange;
 
 typedef struct transport transport;
 
 struct transport {
-  // Answers every exchange, or says why not. Any of them may be sent again, so their order must not
-  // matter; a command may run more than once. No copy of an
-  // answered one runs after this has returned, and no copy of any after a later one is answered.
+  // Answers every exchange, or says why not. A transport that `streams` returns sooner, and gets
+  // the unanswered ones again with any that are new, until it has failed.
+  //
+  // Any of them may be sent again, so their order must not matter; a command may run more than
+  // once. No copy of an answered one runs afterwards, and no copy of any after a later one is
+  // answered.
   kemcore_status (*run)(transport *self, exchange *list, size_t count);
   // Gets back what a fork, a daemon's closing of descriptors or unplugging has taken. It sends
   // nothing, and comes before each run and in each new child. NULL for a core in this process.
   kemcore_status (*renew)(transport *self);
   void (*close)(transport *self);
+
+  bool streams;      // a run ends within about STOPWATCH_STEP_MS, or when the doorbell rings
   bool proven;       // what is at the far end has passed its self-test; reopening a node ends that
   uint64_t cycles;   // of the last exchange; 0 where they cannot be counted
   uint64_t retries;  // times that it has had to send again
-  size_t at_once;    // the most exchanges for one run, if it is not TRANSPORT_AT_ONCE
+  size_t at_once;    // the most exchanges for the next run, if it is not TRANSPORT_AT_ONCE
+
+  // Set before each run. The last two matter only to one that streams.
+  uint32_t patience_ms;  // without an answer, before it gives up; a slow line adds its own time
+  int doorbell;          // a descriptor that is readable once there is more to send, or -1
+  bool may_nap;          // nobody waits for any one answer, so they may pile up
 };
 
-// A device states its buffer in these units, and answers in order. A host gives up on one request
-// after TRANSPORT_GIVE_UP_MS, and more on a slow line.
-enum { TRANSPORT_BUFFER_UNIT_BYTES = 256, TRANSPORT_GIVE_UP_MS = 5000 };
+// A device states its buffer in these units, and answers in order.
+enum { TRANSPORT_BUFFER_UNIT_BYTES = 256 };
 
-// Between runs, other threads and processes get their turn. A fast link needs long runs to stay
-// full.
-enum { TRANSPORT_AT_ONCE = 32, TRANSPORT_MOST_AT_ONCE = 512 };
+// Between runs, other processes get their turn, and new calls join.
+enum { TRANSPORT_AT_ONCE = 32, TRANSPORT_MOST_AT_ONCE = 64 };
 
+size_t transport_response_room(const exchange *x);
 size_t transport_request_bytes(const exchange *x);
 
 // Whether a device with this buffer can hold all of these requests at once.

@@ -116,6 +116,7 @@ static void broken_link(kemcore_device *device) {
     CHECK(all_zero(dk, sizeof dk) && all_zero(ek, sizeof ek));
     kemcore_key key = {SET, 0, {1}};
     CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &key) == error);
+    if (f == LINK_BREAKS) injected = NONE;  // a link that only answers wrongly need not be mended
     CHECK(slots_in_use(device) == 0 && all_zero(key.token, sizeof key.token));
   }
 }

@@ -41,8 +41,12 @@ kemcore_status datagrams_connect(datagrams *self, const struct sockaddr_in *boar
 
 void datagrams_close(datagrams *self) { descriptor_close(&self->socket); }
 
+void datagrams_reserve(datagrams *self, size_t count) {
+  if (self->queued + count > DATAGRAM_BURST) datagrams_flush(self);
+}
+
 uint8_t *datagrams_queue(datagrams *self, size_t length) {
-  if (self->queued == DATAGRAM_BURST) datagrams_flush(self);
+  datagrams_reserve(self, 1);
   self->lengths[self->queued] = length;
   return self->bytes[self->queued++];
 }
@@ -59,7 +63,8 @@ static void cut_into(struct msghdr *message, segment_option *option, uint16_t le
   memcpy(CMSG_DATA(CMSG_FIRSTHDR(message)), &length, sizeof length);
 }
 
-// Datagrams of one length can cross Linux's stack as one message, which it cuts up at the end.
+// Datagrams of one length, and a shorter one after them, can cross Linux's stack as one message,
+// which it cuts up at the end. So other processes' parts do not come between a request's.
 // Returns how many messages those from `first` on make.
 static unsigned join(const datagrams *self, size_t first, struct iovec *buffers,
                      struct mmsghdr *messages, segment_option *options) {
@@ -71,6 +76,7 @@ static unsigned join(const datagrams *self, size_t first, struct iovec *buffers,
     size_t end = first + 1;
 
     while (!self->singly && end < self->queued && self->lengths[end] == length) end++;
+    if (!self->singly && end < self->queued && self->lengths[end] < length) end++;
     *message = (struct msghdr){.msg_iov = buffers + first, .msg_iovlen = end - first};
     if (message->msg_iovlen > 1) cut_into(message, &options[count], (uint16_t)length);
     first = end;
@@ -113,9 +119,10 @@ size_t datagrams_receive(datagrams *self) {
   return count > 0 ? (size_t)count : 0;
 }
 
-void datagrams_wait(const datagrams *self, int64_t us) {
-  struct pollfd arrival = {.fd = self ? self->socket.number : -1, .events = POLLIN};
+void datagrams_wait(const datagrams *self, int doorbell, int64_t us) {
+  struct pollfd ends[] = {{.fd = self ? self->socket.number : -1, .events = POLLIN},
+                          {.fd = doorbell, .events = POLLIN}};
   const struct timespec time = {(time_t)(us / 1000000), (long)(us % 1000000 * 1000)};
 
-  ppoll(&arrival, self != NULL, &time, NULL);
+  ppoll(ends, sizeof ends / sizeof *ends, &time, NULL);
 }

@@ -28,6 +28,9 @@ kemcore_status datagrams_connect(datagrams *self, const struct sockaddr_in *boar
                                  size_t window_bytes);
 void datagrams_close(datagrams *self);
 
+// Flushes unless this many more can be queued, so that they leave together.
+void datagrams_reserve(datagrams *self, size_t count);
+
 // Queues one of this length, and returns where to write it. What cannot be sent is lost.
 uint8_t *datagrams_queue(datagrams *self, size_t length);
 void datagrams_flush(datagrams *self);
@@ -35,7 +38,8 @@ void datagrams_flush(datagrams *self);
 // Puts one burst of what has arrived into `bytes` and `lengths`, and returns how many.
 size_t datagrams_receive(datagrams *self);
 
-// Sleeps until one arrives or the time has passed. Without `self`, it only sleeps.
-void datagrams_wait(const datagrams *self, int64_t us);
+// Sleeps until one arrives, the doorbell is readable or the time has passed. `self` may be NULL,
+// and `doorbell` -1.
+void datagrams_wait(const datagrams *self, int doorbell, int64_t us);
 
 #endif

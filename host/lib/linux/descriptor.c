@@ -19,8 +19,9 @@ int descriptor_lift(int number) {
   return lifted;
 }
 
-// Every socket has an inode of its own, but all openings of a node share one. Each opening does
-// hold the number of a signal, which is never sent without O_ASYNC, and that serves as its mark.
+// Every socket has an inode of its own, but all openings of a node share one, as do all eventfds.
+// Each opening does hold the number of a signal, which is never sent without O_ASYNC, and that
+// serves as its mark.
 static int next_mark(void) {
   static atomic_uint count;
   const unsigned this_copy = (unsigned)((uintptr_t)&count >> 12);  // of the library
@@ -39,7 +40,7 @@ bool descriptor_keep(descriptor *self, int number) {
     return false;
   }
   *self = (descriptor){number, file.st_dev, file.st_ino, 0};
-  if (S_ISCHR(file.st_mode)) {
+  if (!S_ISSOCK(file.st_mode)) {
     const int mark = next_mark();
 
     if (fcntl(number, F_SETSIG, mark) == 0) self->mark = mark;

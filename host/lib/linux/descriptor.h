@@ -13,7 +13,7 @@ typedef struct {
   int number;  // or -1
   dev_t device;
   ino_t inode;
-  int mark;  // tells this opening of a device node from another; 0 for a socket
+  int mark;  // tells this opening from another of the same inode; 0 for a socket
 } descriptor;
 
 #define NO_DESCRIPTOR ((descriptor){.number = -1})

@@ -28,7 +28,7 @@ const char *platform_status_message(kemcore_status status) {
       return "the link does not take this rate: after @, uart takes 115200, 230400, 460800, "
              "921600, 1000000, 2000000, 3000000 or 4000000, and spi from 100000 to 32000000";
     case KEMCORE_ERROR_CANCELLED:
-      return "the job did not run: its device was closed, or this is a forked child";
+      return "the job was cancelled, its device was closed, or this is a forked child";
     case KEMCORE_PENDING:
       return "the job has not finished yet";
     case KEMCORE_ERROR_ADDRESS:

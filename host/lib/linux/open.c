@@ -19,7 +19,7 @@ static uint32_t process;  // kept, since getpid is a system call
 
 static uint32_t forks;
 
-// A child must find no device in mid-call, since the calling thread would not be there to finish.
+// A child must find no link in mid-run, since the thread that drives would not be there to finish.
 static void before_fork(void) {
   pthread_mutex_lock(&devices_mutex);
   for (hosted_device *d = devices; d; d = d->next) {
@@ -43,8 +43,9 @@ static void in_child(void) {
   forks++;
   process = (uint32_t)getpid();
   for (hosted_device *d = devices; d; d = d->next) {
+    queue_clear(&d->queue);
+    driver_reset(&d->driver);
     pthread_mutex_unlock(&d->queue.mutex);
-    queue_reset(&d->queue);
     turn_reset(&d->lock);
     if (d->base.link->renew) d->base.link->renew(d->base.link);
   }
@@ -82,19 +83,29 @@ static __attribute__((noinline)) kemcore_status prove(kemcore_device *device) {
 // Something else may have taken a node's name, so no secret is sent before it has passed the test.
 kemcore_status platform_connect(kemcore_device *device) {
   transport *link = device->link;
-  const kemcore_status status = link->renew ? link->renew(link) : KEMCORE_OK;
+  kemcore_status status = link->renew ? link->renew(link) : KEMCORE_OK;
   const bool is_unplugged = status == KEMCORE_ERROR_NO_PORT || status == KEMCORE_ERROR_NOT_A_PORT;
 
   if (is_unplugged) return KEMCORE_ERROR_NO_ANSWER;
+  if (status == KEMCORE_OK) status = device_probe(device);
   return status == KEMCORE_OK && !link->proven ? prove(device) : status;
 }
 
-void platform_lock(kemcore_device *device) { turn_take(&((hosted_device *)device)->lock); }
+void platform_lock(kemcore_device *device) {
+  hosted_device *hosted = (hosted_device *)device;
+  const unsigned failures = hosted->failures;
 
-// Every call that has moved a secret ends here.
+  turn_take(&hosted->lock);
+  if (hosted->failures != failures && device->is_down)
+    hosted->failure_while_waiting = hosted->last_failure;
+}
+
 void platform_unlock(kemcore_device *device) {
+  hosted_device *hosted = (hosted_device *)device;
+
+  hosted->failure_while_waiting = KEMCORE_OK;
   scrub_registers();
-  turn_end(&((hosted_device *)device)->lock);
+  turn_end(&hosted->lock);
 }
 
 // Straight from the kernel each time: bytes kept in this process would repeat in a forked child.
@@ -120,19 +131,38 @@ static kemcore_status open_link(transport **link, const char *name) {
   return KEMCORE_ERROR_UNKNOWN_DEVICE;
 }
 
+hosted_device *hosted_create(const char *name) {
+  hosted_device *device = calloc(1, sizeof *device);
+
+  if (!device) return NULL;
+  snprintf(device->name, sizeof device->name, "%s", name);
+  device->base.name = device->name;
+  turn_reset(&device->lock);
+  queue_init(&device->queue);
+  device->driver.doorbell = NO_DESCRIPTOR;
+  driver_reset(&device->driver);
+  return device;
+}
+
+void hosted_destroy(hosted_device *device) {
+  device_erase_own_keys(&device->base);
+  pthread_mutex_lock(&device->queue.mutex);
+  queue_clear(&device->queue);
+  driver_reset(&device->driver);
+  pthread_mutex_unlock(&device->queue.mutex);
+  if (device->base.link) device->base.link->close(device->base.link);
+  secret_wipe(&device->base, sizeof device->base);
+  free(device);
+}
+
 kemcore_status kemcore_open_deferred(kemcore_device **out, const char *name) {
   if (!out) return KEMCORE_ERROR_NULL_ARGUMENT;
   *out = NULL;
   if (!name) name = secure_getenv("KEMCORE_DEVICE");
   if (!name || !*name) return KEMCORE_ERROR_NO_DEVICE_NAMED;
 
-  hosted_device *device = calloc(1, sizeof *device);
+  hosted_device *device = hosted_create(name);
   if (!device) return KEMCORE_ERROR_MEMORY;
-  snprintf(device->name, sizeof device->name, "%s", name);
-  device->base.name = device->name;
-
-  turn_reset(&device->lock);
-  queue_reset(&device->queue);
 
   const kemcore_status status = open_link(&device->base.link, name);
   scrub_registers();
@@ -172,12 +202,10 @@ void kemcore_close(kemcore_device *device) {
   if (*place) *place = hosted->next;
   pthread_mutex_unlock(&devices_mutex);
 
-  queue_stop(&hosted->queue);
-  queue_reset(&hosted->queue);
-  device_erase_own_keys(device);
-  if (device->link) device->link->close(device->link);
-  secret_wipe(hosted, offsetof(hosted_device, work));
-  free(hosted);
+  pthread_mutex_lock(&hosted->queue.mutex);
+  const bool has_stopped = driver_stop(hosted);
+  pthread_mutex_unlock(&hosted->queue.mutex);
+  if (has_stopped) hosted_destroy(hosted);
 }
 
 kemcore_status kemcore_selftest(kemcore_device *device) {

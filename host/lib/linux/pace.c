@@ -6,7 +6,7 @@ enum {
   FIRST_GUESS = 4,         // for each byte: as slow as the simulator, until the speed is known
   LEAST_NAP = 50,          // what Linux adds to every sleep
   TURN_ROUND = 300,        // for a Pi to wake, and for an answer and a request to cross the network
-  LEAST_PATIENCE = 20000,  // less would send again whenever a host or a switch hesitates
+  LEAST_PATIENCE = 20000,  // less would ask again whenever a host or a switch hesitates
   MOST_PATIENCE = 500000,  // leaves ten tries before a call gives up
 
   // In bytes.
@@ -20,7 +20,7 @@ enum {
 
 void pace_reset(pace *self) { *self = (pace){.answer_us = FIRST_GUESS}; }
 
-void pace_start_call(pace *self, int64_t now) {
+void pace_start(pace *self, int64_t now) {
   *self = (pace){self->answer_us, self->busy_us, .last_answer = now};
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// How fast a board on the network answers, and so how long to sleep and when to send again.
+// How fast a board on the network answers, and so how long to sleep and when to ask again.
 // Work is counted in bytes of datagrams, and time in microseconds. Nothing here reads a clock.
 #ifndef KEMCORE_PACE_H
 #define KEMCORE_PACE_H
@@ -13,7 +13,7 @@ typedef struct {
   double answer_us;
   double busy_us;
 
-  // Of the present call.
+  // Since the link was last idle.
   bool busy;  // so much is in flight that it sleeps through answers
   int64_t last_answer;
   int64_t busy_since;  // or 0
@@ -22,9 +22,9 @@ typedef struct {
 } pace;
 
 void pace_reset(pace *self);
-void pace_start_call(pace *self, int64_t now);
+void pace_start(pace *self, int64_t now);  // after the link was idle
 
-// How long to wait for an answer before sending again.
+// How long to wait for an answer before asking what has become of it.
 int64_t pace_patience(const pace *self);
 
 // Waking for each answer would cost more than all else, so with much in flight the host sleeps

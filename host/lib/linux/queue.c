@@ -1,122 +1,155 @@
 // SPDX-License-Identifier: Apache-2.0
-// Submitted jobs, and the thread that runs them in batches.
-#include <signal.h>
-#include <time.h>
+#include "queue.h"
 
-#include "hosted.h"
+#include "bell.h"
 
-static void finish_all(job_queue *queue, kemcore_status status) {
-  for (kemcore_job *job = queue->first; job; job = job->next) job->status = status;
-  queue->first = queue->last = NULL;
+// A thread that waits for a job. Each has a condition of its own, so an answer wakes only one.
+struct sleeper {
+  const kemcore_job *job;
+  pthread_cond_t finished;
+  sleeper *next;
+};
+
+// In a shorter batch, waking for each answer costs less than a nap's delay.
+enum { LEAST_PATIENT_BATCH = 16 };
+
+void queue_init(job_queue *self) {
+  pthread_mutex_init(&self->mutex, NULL);
+  self->finished = NO_DESCRIPTOR;
 }
 
-void queue_reset(job_queue *queue) {
-  pthread_condattr_t monotonic;
+// Joining.
 
-  finish_all(queue, KEMCORE_ERROR_CANCELLED);
-  *queue = (job_queue){.mutex = PTHREAD_MUTEX_INITIALIZER, .submitted = PTHREAD_COND_INITIALIZER};
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&queue->finished, &monotonic);
-  pthread_condattr_destroy(&monotonic);
+static void append(job_line *line, kemcore_job *job) {
+  job->next = NULL;
+  *(line->first ? &line->last->next : &line->first) = job;
+  line->last = job;
 }
 
-// The device's lock is held throughout, so that a fork finds each job either finished or untouched.
-static void run_a_group(hosted_device *device) {
-  job_queue *queue = &device->queue;
-  kemcore_job **group = device->work.jobs;
-  size_t size = 0;
-
-  platform_lock(&device->base);
-  pthread_mutex_lock(&queue->mutex);
-  for (kemcore_job *job = queue->first; job && size < jobs_at_once(device); job = job->next)
-    group[size++] = job;
-  pthread_mutex_unlock(&queue->mutex);
-
-  const kemcore_status link_status = jobs_run(device, size);
-
-  pthread_mutex_lock(&queue->mutex);
-  for (size_t i = 0; i < size; i++) {
-    queue->first = group[i]->next;
-    group[i]->status = device->work.statuses[i];
+void queue_add(job_queue *self, kemcore_job *jobs, size_t count, unsigned flags) {
+  if (count >= LEAST_PATIENT_BATCH) flags |= JOB_IS_PATIENT;
+  for (size_t i = 0; i < count; i++) {
+    jobs[i].status = KEMCORE_PENDING;
+    jobs[i].flags = (uint16_t)(i + 1 < count ? flags | JOB_HAS_SUCCESSOR : flags);
   }
-  if (link_status != KEMCORE_OK) finish_all(queue, link_status);
-  pthread_cond_broadcast(&queue->finished);
-  pthread_mutex_unlock(&queue->mutex);
-  platform_unlock(&device->base);
+  append(flags & JOB_WAS_SUBMITTED ? &self->submitted : &self->called, jobs);
 }
 
-static void *work(void *device) {
-  job_queue *queue = &((hosted_device *)device)->queue;
+static bool has_unstarted(const job_queue *self) {
+  return self->called.first || self->submitted.first;
+}
 
-  for (;;) {
-    pthread_mutex_lock(&queue->mutex);
-    while (!queue->first && !queue->closing) pthread_cond_wait(&queue->submitted, &queue->mutex);
-    const bool closing = queue->closing;
-    pthread_mutex_unlock(&queue->mutex);
-    if (closing) return NULL;
-    run_a_group(device);
+bool queue_has_work(const job_queue *self) {
+  return has_unstarted(self) || self->started.count > 0;
+}
+
+// Starting.
+
+static kemcore_job *take_next(job_queue *self) {
+  const bool takes_submitted =
+      self->submitted.first && (self->is_submitted_s_turn || !self->called.first);
+  job_line *line = takes_submitted ? &self->submitted : &self->called;
+  kemcore_job *job = line->first;
+
+  self->is_submitted_s_turn = !takes_submitted;
+  line->first = job->next;
+  if (job->flags & JOB_HAS_SUCCESSOR) append(line, job + 1);
+  return job;
+}
+
+void queue_start(job_queue *self, kemcore_device *device, size_t most) {
+  while (self->started.count < most && has_unstarted(self))
+    started_add(&self->started, device, take_next(self));
+}
+
+// Finishing.
+
+static void finish(job_queue *self, kemcore_job *job, kemcore_status status) {
+  job->status = status;
+  self->owes_a_ring |= (job->flags & JOB_WAS_SUBMITTED) != 0;
+  if (!(job->flags & JOB_IS_AWAITED)) return;
+  for (sleeper *s = self->sleepers; s; s = s->next) {
+    if (s->job == job) pthread_cond_signal(&s->finished);
   }
 }
 
-// Signals are for the application's own threads.
-static bool start_worker(hosted_device *device) {
-  sigset_t all, before;
-
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const bool started = pthread_create(&device->queue.worker, NULL, work, device) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  return started;
+static void finish_unstarted(job_queue *self, kemcore_status status) {
+  while (has_unstarted(self)) finish(self, take_next(self), status);
 }
 
-void queue_stop(job_queue *queue) {
-  pthread_mutex_lock(&queue->mutex);
-  queue->closing = true;
-  pthread_cond_signal(&queue->submitted);
-  pthread_mutex_unlock(&queue->mutex);
-  if (queue->has_worker) pthread_join(queue->worker, NULL);
+void queue_finish(job_queue *self, kemcore_status link_status) {
+  kemcore_job *job;
+  kemcore_status status;
+
+  while (started_finish(&self->started, link_status, &job, &status)) {
+    if (job) finish(self, job, status);
+  }
+  if (link_status != KEMCORE_OK) finish_unstarted(self, link_status);
+  if (self->owes_a_ring && descriptor_is_ours(&self->finished)) bell_ring(&self->finished);
+  self->owes_a_ring = false;
 }
 
-kemcore_status kemcore_submit(kemcore_device *device, kemcore_job *job) {
-  if (!device || !job) return KEMCORE_ERROR_NULL_ARGUMENT;
-  job_queue *queue = &((hosted_device *)device)->queue;
-  kemcore_status status = KEMCORE_OK;
+// Cancelling.
 
-  pthread_mutex_lock(&queue->mutex);
-  if (!queue->has_worker) queue->has_worker = start_worker((hosted_device *)device);
-  if (job->status == KEMCORE_PENDING) {
-    status = KEMCORE_PENDING;  // it is in the queue already
-  } else if (!queue->has_worker) {
-    status = job->status = KEMCORE_ERROR_MEMORY;
-  } else {
-    job->status = KEMCORE_PENDING;
-    job->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = job;
-    queue->last = job;
-    pthread_cond_signal(&queue->submitted);
+static void remove_from(job_line *line, const kemcore_job *jobs, size_t count) {
+  kemcore_job *previous = NULL;
+
+  for (kemcore_job **place = &line->first; *place;) {
+    kemcore_job *job = *place;
+
+    if (!job_is_among(job, jobs, count)) {
+      previous = job;
+      place = &job->next;
+      continue;
+    }
+    *place = job->next;
+    if (line->last == job) line->last = previous;
+    if (count == 1) return;
   }
-  pthread_mutex_unlock(&queue->mutex);
-  return status;
 }
 
-kemcore_status kemcore_poll(kemcore_device *device, const kemcore_job *job, int timeout_ms) {
-  if (!device || !job) return KEMCORE_ERROR_NULL_ARGUMENT;
-  job_queue *queue = &((hosted_device *)device)->queue;
-  struct timespec deadline = {0};
+void queue_cancel(job_queue *self, kemcore_job *jobs, size_t count) {
+  remove_from(&self->called, jobs, count);
+  remove_from(&self->submitted, jobs, count);
+  started_disown(&self->started, jobs, count);
+  for (kemcore_job *job = jobs; job < jobs + count; job++) {
+    if (job->status == KEMCORE_PENDING) finish(self, job, KEMCORE_ERROR_CANCELLED);
+  }
+}
 
-  if (timeout_ms > 0) {
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    const long ns = deadline.tv_nsec + timeout_ms % 1000 * 1000000L;
-    deadline.tv_sec += timeout_ms / 1000 + ns / 1000000000;
-    deadline.tv_nsec = ns % 1000000000;
+void queue_cancel_unstarted(job_queue *self) { finish_unstarted(self, KEMCORE_ERROR_CANCELLED); }
+
+void queue_clear(job_queue *self) {
+  self->sleepers = NULL;  // in a forked child, their threads are gone
+  descriptor_close(&self->finished);
+  queue_finish(self, KEMCORE_ERROR_CANCELLED);
+}
+
+// Waiting.
+
+static void init_on_the_steady_clock(pthread_cond_t *condition) {
+  pthread_condattr_t steady;
+
+  pthread_condattr_init(&steady);
+  pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+  pthread_cond_init(condition, &steady);
+  pthread_condattr_destroy(&steady);
+}
+
+void queue_sleep(job_queue *self, kemcore_job *job, const struct timespec *deadline) {
+  sleeper me = {.job = job, .next = self->sleepers};
+  bool is_late = false;
+
+  init_on_the_steady_clock(&me.finished);
+  self->sleepers = &me;
+  while (job->status == KEMCORE_PENDING && !is_late) {
+    job->flags |= JOB_IS_AWAITED;
+    is_late = deadline ? pthread_cond_timedwait(&me.finished, &self->mutex, deadline) != 0
+                       : pthread_cond_wait(&me.finished, &self->mutex) != 0;
   }
-  pthread_mutex_lock(&queue->mutex);
-  for (bool late = timeout_ms == 0; job->status == KEMCORE_PENDING && !late;) {
-    late = timeout_ms < 0 ? pthread_cond_wait(&queue->finished, &queue->mutex) != 0
-                          : pthread_cond_timedwait(&queue->finished, &queue->mutex, &deadline) != 0;
-  }
-  const kemcore_status status = job->status;
-  pthread_mutex_unlock(&queue->mutex);
-  return status;
+
+  sleeper **place = &self->sleepers;
+  while (*place != &me) place = &(*place)->next;
+  *place = me.next;
+  pthread_cond_destroy(&me.finished);
 }

@@ -90,7 +90,8 @@ static void seal_request(session *self, const exchange *x, const uint8_t *bits, 
   const size_t total = transport_request_bytes(x);
 
   memcpy(self->sent_bits[sequence % SESSION_REMEMBERED], bits, SESSION_BITS_BYTES);
-  for (size_t index = 0; index * SESSION_PART_BYTES < total; index++) {
+  datagrams_reserve(out, session_parts(total));
+  for (size_t index = 0; index < session_parts(total); index++) {
     const size_t offset = index * SESSION_PART_BYTES;
     const bool last = total - offset <= SESSION_PART_BYTES;
     const size_t length = last ? total - offset : SESSION_PART_BYTES;
@@ -184,11 +185,10 @@ bool session_open(session *self, uint8_t *datagram, size_t length, session_part 
       .sequence = sequence,
       .index = datagram[0] & INDEX_MASK,
       .last = last,
-      .is_newest = sequence >= self->first_open,
       .bytes = datagram + AT_TEXT,
       .length = text_length,
   };
-  if (part->is_newest) {
+  if (sequence >= self->first_open) {
     self->first_open = sequence + 1;
     self->share_bytes = TRANSPORT_BUFFER_UNIT_BYTES * (size_t)datagram[AT_SHARE];
   }

@@ -42,10 +42,13 @@ typedef struct {
   uint64_t sequence;
   unsigned index;
   bool last;
-  bool is_newest;  // no answer to this sequence or a later one came before
   const uint8_t *bytes;
   size_t length;
 } session_part;
+
+static inline size_t session_parts(size_t packet_bytes) {
+  return (packet_bytes + SESSION_PART_BYTES - 1) / SESSION_PART_BYTES;
+}
 
 // Forgets the session, and all that was sent in it.
 void session_end(session *self);

@@ -146,6 +146,7 @@ kemcore_status transport_open_spi(transport **out, const char *name) {
                           poll_once,
                           rest,
                           .bytes_per_ms = hz / 8000};
+  bus->base.base.at_once = frame_at_once(bus->base.bytes_per_ms);
   bus->hz = hz;
   *out = &bus->base.base;
 

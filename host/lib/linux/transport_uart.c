@@ -15,7 +15,7 @@
 #include "port.h"
 #include "transports.h"
 
-enum { DEFAULT_BAUD = 3000000, BITS_PER_BYTE = 10, WRITE_PATIENCE_MS = 5000 };
+enum { DEFAULT_BAUD = 3000000, BITS_PER_BYTE = 10, KERNEL_BUFFER_BYTES = 4096 };
 
 typedef struct {
   byte_link base;
@@ -31,6 +31,7 @@ static uint32_t now_ms(byte_link *self) {
 
 static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) {
   port *node = &((uart *)self)->node;
+  const uint32_t patience_ms = self->base.patience_ms + KERNEL_BUFFER_BYTES / self->bytes_per_ms;
   struct iovec rest[FRAME_PARTS];
 
   for (int i = 0; i < FRAME_PARTS; i++)
@@ -39,7 +40,7 @@ static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) 
     const ssize_t written = writev(node->file.number, rest, FRAME_PARTS);
 
     if (written < 0 && errno != EAGAIN && errno != EINTR) return false;
-    if (written < 0 && !port_wait(node, POLLOUT, WRITE_PATIENCE_MS)) return false;
+    if (written < 0 && !port_wait(node, POLLOUT, patience_ms)) return false;
     for (size_t i = 0, left = written < 0 ? 0 : (size_t)written; left > 0; i++) {
       const size_t gone = left < rest[i].iov_len ? left : rest[i].iov_len;
 
@@ -162,6 +163,7 @@ kemcore_status transport_open_uart(transport **out, const char *name) {
                .bytes_per_ms = baud / BITS_PER_BYTE / 1000},
       .speed = speed_of(baud),
   };
+  line->base.base.at_once = frame_at_once(line->base.bytes_per_ms);
   *out = &line->base.base;
 
   const kemcore_status status = port_locate(&line->node, name);

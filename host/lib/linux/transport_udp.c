@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// A board on the network: keeps a window of requests in flight, and sends again what is lost.
+// A board on the network: keeps a window of requests in flight, and sends again what is lost. Each
+// run sends what fits, and takes what has come.
 #include <stdlib.h>
 
 #include "clock.h"
@@ -19,18 +20,7 @@ enum {
   WINDOW_GROWTH = 128,  // for each answer: so a request more for about every eight
 };
 
-typedef struct {
-  exchange *x;
-  size_t cost;  // in whichever direction has more
-  bool in_flight;
-  uint64_t sent_as;  // the sequence of its latest sending
-
-  // Of the response that is arriving.
-  uint64_t collecting;  // its sequence
-  uint8_t parts;        // a bit for each that has come
-  uint8_t all_parts;    // and once the last has, for all
-  size_t length;
-} progress;
+_Static_assert(MOST_WINDOW / LEAST_COST <= TRANSPORT_MOST_AT_ONCE, "at_once must fit the queue");
 
 typedef struct {
   transport base;
@@ -38,71 +28,102 @@ typedef struct {
   datagrams wire;
   session link;
   pace speed;
-  size_t window;  // halves at a loss, as others may be filling the board's queue, and then grows
   int64_t looked_at;
   bool behind;  // that look left answers waiting
 
-  // Of the present call.
-  size_t count;
-  size_t answered;
-  size_t unsent;     // none before this waits to be sent
-  size_t in_flight;  // their cost
-  size_t finished;   // the cost of those answered in this round
-  bool caught_up;    // in this round, a needless copy was answered: the queue is getting shorter
-  uint64_t first_sequence;
-  uint64_t oldest;                          // no sequence before this is in flight
-  progress of[TRANSPORT_MOST_AT_ONCE + 1];  // one more, for the fence
-  uint16_t sent_for[SESSION_REMEMBERED];
-  exchange fence;
+  size_t window;         // halves at a loss, as others may be filling the board's queue, then grows
+  uint64_t halved_at;    // a sequence: losses before it have been paid for
+  uint64_t lost_before;  // a sequence: unanswered sendings before it are lost
+
+  bool is_idle;       // the last run left nothing unanswered
+  bool must_ask;      // with the next sending, what has become of the earlier ones
+  int64_t heard_at;   // or asked at
+  stopwatch silence;  // since a request was answered
+
+  // What tells why the board is silent.
+  uint64_t greetings_before_silence;
+  kemcore_status of_pairing_file;
 } udp;
+
+// One run's view of the exchanges.
+typedef struct {
+  exchange *list;
+  size_t count;
+  size_t in_flight;  // their cost
+  size_t answered;   // the cost of those that this run has had answered
+} flight;
 
 static size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
 
-static void add(udp *u, exchange *x) {
-  size_t bytes = 0;
+static size_t greater(size_t a, size_t b) { return a > b ? a : b; }
 
-  for (int i = 0; i < PACKET_PARTS; i++) bytes += x->response[i].length;
-  if (bytes < transport_request_bytes(x)) bytes = transport_request_bytes(x);
-  bytes += (bytes + SESSION_PART_BYTES - 1) / SESSION_PART_BYTES * SESSION_SEAL_BYTES;
-  u->of[u->count++] = (progress){x, .cost = bytes > LEAST_COST ? bytes : LEAST_COST};
+// In whichever direction has more.
+static size_t cost_of(const exchange *x) {
+  const size_t bytes = greater(transport_request_bytes(x), transport_response_room(x));
+
+  return greater(bytes + session_parts(bytes) * SESSION_SEAL_BYTES, LEAST_COST);
 }
 
 // Sending.
 
 static size_t usable_window(const udp *u) {
   const size_t share = u->link.share_bytes > 0 ? u->link.share_bytes : LEAST_WINDOW;
-  const size_t window = lesser(u->window, lesser(share, u->wire.room_bytes));
 
-  return window > LEAST_WINDOW ? window : LEAST_WINDOW;
+  return lesser(share, lesser(u->window, greater(u->wire.room_bytes, LEAST_WINDOW)));
 }
 
-// Marks the next requests that fit the window as sent, and returns how many.
-static size_t choose_burst(udp *u, const exchange *burst[SESSION_SEAL_AT_ONCE]) {
-  const size_t window = usable_window(u);
+static bool is_in_flight(const udp *u, const exchange *x) {
+  return x->received == 0 && x->progress.was_sent && x->progress.sequence >= u->lost_before;
+}
+
+static void note_loss(udp *u, const exchange *x) {
+  if (x->progress.sequence < u->halved_at) return;
+  u->halved_at = u->link.next_sequence;
+  u->window = greater(u->window / 2, LEAST_WINDOW);
+  u->base.retries++;
+}
+
+// Marks the next requests that fit the window as sent, and returns how many. However small the
+// window is, one request fits.
+static size_t choose_burst(udp *u, flight *f, size_t *next, const exchange *burst[]) {
   size_t count = 0;
 
-  for (; u->unsent < u->count && count < SESSION_SEAL_AT_ONCE; u->unsent++) {
-    progress *p = &u->of[u->unsent];
+  for (; *next < f->count && count < SESSION_SEAL_AT_ONCE; ++*next) {
+    exchange *x = &f->list[*next];
 
-    if (p->in_flight || p->x->received > 0) continue;
-    if (u->in_flight + p->cost > window) break;
-    p->sent_as = u->link.next_sequence + count;
-    p->in_flight = true;
-    u->sent_for[p->sent_as % SESSION_REMEMBERED] = (uint16_t)u->unsent;
-    u->in_flight += p->cost;
-    burst[count++] = p->x;
+    if (x->received > 0 || is_in_flight(u, x)) continue;
+    if (x->progress.was_sent) note_loss(u, x);
+    if (f->in_flight > 0 && f->in_flight + cost_of(x) > usable_window(u)) break;
+    x->progress = (datagram_progress){.sequence = u->link.next_sequence + count, .was_sent = true};
+    f->in_flight += cost_of(x);
+    burst[count++] = x;
   }
   return count;
 }
 
-// After a time-out it greets too, as the board may have begun a new life. False without randomness.
-static bool send_what_fits(udp *u, bool timed_out) {
-  const exchange *burst[SESSION_SEAL_AT_ONCE];
-  bool sealed = true;
+// Sending a request again would add to the queue that may be all that delays it. So after a
+// time-out the host sends a lane of zeros, which the core refuses at once. The board answers in
+// order, so that answer shows what is lost. It greets too, as the board may have begun a new life.
+static bool ask(udp *u, const flight *f) {
+  static const uint8_t ZEROS[LANE_BYTES];
+  const exchange question = {.request = {{ZEROS, sizeof ZEROS}}};
 
-  if (u->link.id == 0 || timed_out) sealed = session_greet(&u->link, &u->wire);
+  u->must_ask = false;
+  if (!session_greet(&u->link, &u->wire)) return false;
+  if (u->link.id == 0 || f->in_flight == 0) return true;
+  return session_seal(&u->link, (const exchange *[]){&question}, 1, &u->wire);
+}
+
+// False without randomness.
+static bool send_what_fits(udp *u, flight *f) {
+  const exchange *burst[SESSION_SEAL_AT_ONCE];
+  size_t next = 0;
+
+  for (const exchange *x = f->list; x < f->list + f->count; x++)
+    f->in_flight += is_in_flight(u, x) ? cost_of(x) : 0;
+  bool sealed = !u->must_ask || ask(u, f);
   while (sealed && u->link.id != 0) {
-    const size_t count = choose_burst(u, burst);
+    const size_t count = choose_burst(u, f, &next, burst);
 
     if (count == 0) break;
     sealed = session_seal(&u->link, burst, count, &u->wire);
@@ -113,171 +134,145 @@ static bool send_what_fits(udp *u, bool timed_out) {
 
 // Receiving.
 
-static void land(udp *u, progress *p) {
-  if (p->in_flight) u->in_flight -= p->cost;
-  p->in_flight = false;
-}
-
-static void lose_all_before(udp *u, uint64_t sequence) {
-  bool any = false;
-
-  for (; u->oldest < sequence; u->oldest++) {
-    const size_t i = u->sent_for[u->oldest % SESSION_REMEMBERED];
-
-    if (!u->of[i].in_flight || u->of[i].sent_as != u->oldest) continue;
-    land(u, &u->of[i]);
-    u->unsent = lesser(u->unsent, i);
-    any = true;
+// Only the answer to the latest sending counts, since it shows that no other can still run.
+static exchange *awaiting(const flight *f, uint64_t sequence) {
+  for (exchange *x = f->list; x < f->list + f->count; x++) {
+    if (x->progress.sequence == sequence && x->progress.was_sent && x->received == 0) return x;
   }
-  if (!any) return;
-  u->window = u->window > 2 * LEAST_WINDOW ? u->window / 2 : LEAST_WINDOW;
-  u->base.retries++;
+  return NULL;
 }
 
-static void take(udp *u, const session_part *part) {
-  progress *p = &u->of[u->sent_for[part->sequence % SESSION_REMEMBERED]];
+static void take(udp *u, flight *f, const session_part *part) {
+  exchange *x = awaiting(f, part->sequence);
   const size_t offset = part->index * SESSION_PART_BYTES;
-  const bool is_needless = part->sequence < u->first_sequence || p->x->received > 0;
 
-  if (is_needless) {
-    u->caught_up |= part->is_newest;
-    return;
-  }
-  if (p->collecting != part->sequence) p->parts = p->all_parts = 0;
-  p->collecting = part->sequence;
-  packet_scatter(p->x, offset, part->bytes, part->length);
+  // The board answers in order, so what was sent before this and is unanswered is lost.
+  if (u->lost_before < part->sequence) u->lost_before = part->sequence;
+  if (!x) return;
+  datagram_progress *p = &x->progress;
+  packet_scatter(x, offset, part->bytes, part->length);
   p->parts |= (uint8_t)(1 << part->index);
   if (part->last) {
     p->all_parts = (uint8_t)((2 << part->index) - 1);
-    p->length = offset + part->length;
+    p->length = (uint16_t)(offset + part->length);
   }
   if (p->parts != p->all_parts || p->length == 0) return;
 
-  p->x->received = p->length;
-  u->answered++;
-  u->finished += p->cost;
-  land(u, p);
+  x->received = p->length;
+  f->answered += cost_of(x);
   u->window = lesser(u->window + WINDOW_GROWTH, MOST_WINDOW);
-  // The board answers in order, so what was sent before this and is unanswered is lost.
-  lose_all_before(u, part->sequence + 1);
 }
 
-static void look(udp *u) {
+// Returns whether anything had arrived.
+static bool look(udp *u, flight *f) {
   u->looked_at = clock_us();
   const size_t count = datagrams_receive(&u->wire);
 
   for (size_t i = 0; i < count; i++) {
     session_part part;
 
-    if (session_open(&u->link, u->wire.bytes[i], u->wire.lengths[i], &part)) take(u, &part);
+    if (session_open(&u->link, u->wire.bytes[i], u->wire.lengths[i], &part)) take(u, f, &part);
     secret_wipe(u->wire.bytes[i], u->wire.lengths[i]);
   }
   u->behind = count == DATAGRAM_BURST;
+  return count > 0;
 }
 
-// One round's wait: until a request is answered or the session is new. False after a time-out.
-static bool collect(udp *u, stopwatch *silence) {
-  const int64_t longest_wait = 1000 * STOPWATCH_STEP_MS;
-  const uint64_t welcomes = u->link.welcomes;
-  const int64_t start = clock_us();
-  const int64_t deadline = start + pace_patience(&u->speed);
-  const int64_t nap = pace_nap(&u->speed, u->in_flight, u->looked_at, start);
+static int64_t within_a_step(int64_t us) {
+  const int64_t step = 1000 * STOPWATCH_STEP_MS;
 
-  u->finished = 0;
-  u->caught_up = false;
+  return us < 0 ? 0 : us < step ? us : step;
+}
+
+// Waits until something arrives, the doorbell rings, or it is time to ask.
+static void collect(udp *u, flight *f) {
+  const int64_t now = clock_us();
+  const int64_t ask_in = u->heard_at + pace_patience(&u->speed) - now;
+  const int64_t nap = pace_nap(&u->speed, u->base.may_nap ? f->in_flight : 0, u->looked_at, now);
+
   if (u->speed.busy) {
-    if (nap > 0 && !u->behind) datagrams_wait(NULL, nap < longest_wait ? nap : longest_wait);
-    look(u);
+    if (nap > 0 && !u->behind) datagrams_wait(NULL, u->base.doorbell, within_a_step(nap));
+    if (look(u, f)) return;
   }
-  for (bool late = false; u->finished == 0 && u->link.welcomes == welcomes;) {
-    if (late) return u->caught_up;
-    const int64_t now = clock_us();
-    const int64_t left = now < deadline ? deadline - now : 0;
-
-    stopwatch_read(silence, (uint32_t)(now / 1000));
-    datagrams_wait(&u->wire, left < longest_wait ? left : longest_wait);
-    look(u);
-    late = left == 0;
-  }
-  return true;
+  datagrams_wait(&u->wire, u->base.doorbell, within_a_step(ask_in));
+  look(u, f);
 }
 
-// A call.
+// A run.
 
-static bool is_closed(const udp *u, const progress *p) { return p->sent_as < u->link.first_open; }
-
-// An answer may be to an earlier sending, while a later one is still on its way and could undo
-// what is done next. Any answered request after it shuts it out, such as a lane of zeros.
-static void fence_if_needed(udp *u) {
-  static const uint8_t ZEROS[LANE_BYTES];
-  const bool has_fence = u->of[u->count - 1].x == &u->fence;
-
-  if (has_fence || u->link.first_open == u->link.next_sequence) return;
-  u->fence = (exchange){.request = {{ZEROS, sizeof ZEROS}}};
-  add(u, &u->fence);
+static void restart_silence(udp *u, int64_t now) {
+  u->silence = stopwatch_start((uint32_t)(now / 1000));
+  u->greetings_before_silence = u->link.greetings_answered;
+  u->heard_at = now;
 }
 
-static kemcore_status why_silent(const udp *u, kemcore_status of_pairing_file,
-                                 bool greetings_are_answered) {
-  const bool file_is_refused = of_pairing_file == KEMCORE_ERROR_PAIRING_EXPOSED ||
-                               of_pairing_file == KEMCORE_ERROR_PAIRING_OWNER ||
-                               of_pairing_file == KEMCORE_ERROR_NO_DESCRIPTORS;
+static void wake_from_idle(udp *u) {
+  const int64_t now = clock_us();
+
+  // After a failure, the board may have been paired again.
+  u->of_pairing_file = u->must_ask ? session_follow_key(&u->link) : KEMCORE_OK;
+  u->must_ask |= u->link.id == 0;
+  pace_start(&u->speed, now);
+  restart_silence(u, now);
+}
+
+static kemcore_status why_silent(const udp *u) {
+  const bool file_is_refused = u->of_pairing_file == KEMCORE_ERROR_PAIRING_EXPOSED ||
+                               u->of_pairing_file == KEMCORE_ERROR_PAIRING_OWNER ||
+                               u->of_pairing_file == KEMCORE_ERROR_NO_DESCRIPTORS;
+  const bool short_datagrams_pass = u->link.greetings_answered > u->greetings_before_silence;
 
   if (u->wire.barred) return KEMCORE_ERROR_NO_ROUTE;
-  if (greetings_are_answered)
-    return KEMCORE_ERROR_NOISE;  // short datagrams pass, and not long ones
-  return file_is_refused ? of_pairing_file : KEMCORE_ERROR_UNPAIRED;
+  if (short_datagrams_pass) return KEMCORE_ERROR_NOISE;
+  return file_is_refused ? u->of_pairing_file : KEMCORE_ERROR_UNPAIRED;
 }
 
-static kemcore_status exchange_all(udp *u) {
-  const int64_t start = clock_us();
-  stopwatch silence = stopwatch_start((uint32_t)(start / 1000));
-  kemcore_status of_pairing_file = KEMCORE_OK;
-  uint64_t greetings = u->link.greetings_answered;
-  bool timed_out = false;
+static kemcore_status send_and_collect(udp *u, flight *f) {
+  const uint64_t welcomes = u->link.welcomes;
+  const uint64_t first_open = u->link.first_open;
 
-  pace_start_call(&u->speed, start);
-  while (u->answered < u->count) {
-    const uint64_t welcomes = u->link.welcomes;
+  if (u->is_idle) wake_from_idle(u);
+  if (!send_what_fits(u, f)) return KEMCORE_ERROR_RANDOM;
+  collect(u, f);
 
-    if (!send_what_fits(u, timed_out)) return KEMCORE_ERROR_RANDOM;
-    timed_out = !collect(u, &silence);
+  const int64_t now = clock_us();
+  const bool has_new_session = u->link.welcomes != welcomes;
 
-    const int64_t now = clock_us();
-    const uint32_t now_ms = (uint32_t)(now / 1000);
-    const bool new_session = u->link.welcomes != welcomes;
-
-    if (u->finished > 0) pace_answered(&u->speed, u->finished, u->behind, now);
-    if (u->finished > 0 || u->caught_up) {
-      silence = stopwatch_start(now_ms);
-      greetings = u->link.greetings_answered;
-    }
-    if (stopwatch_read(&silence, now_ms) > TRANSPORT_GIVE_UP_MS)
-      return why_silent(u, of_pairing_file, u->link.greetings_answered > greetings);
-    if (timed_out || new_session) lose_all_before(u, u->link.next_sequence);
-    if (timed_out) {
-      pace_timed_out(&u->speed);
-      of_pairing_file = session_follow_key(&u->link);  // the board may have been paired again
-    }
-    if (u->answered == u->count) fence_if_needed(u);
+  if (has_new_session) u->lost_before = u->link.next_sequence;
+  if (has_new_session || u->link.first_open != first_open) u->heard_at = now;
+  if (f->answered > 0) {
+    pace_answered(&u->speed, f->answered, u->behind, now);
+    restart_silence(u, now);
+  }
+  if (stopwatch_read(&u->silence, (uint32_t)(now / 1000)) >= u->base.patience_ms)
+    return why_silent(u);
+  if (now - u->heard_at >= pace_patience(&u->speed)) {
+    pace_timed_out(&u->speed);
+    u->of_pairing_file = session_follow_key(&u->link);
+    u->must_ask = true;
+    u->heard_at = now;
   }
   return KEMCORE_OK;
 }
 
+static bool are_all_answered(const flight *f) {
+  for (const exchange *x = f->list; x < f->list + f->count; x++) {
+    if (x->received == 0) return false;
+  }
+  return true;
+}
+
 static kemcore_status run(transport *self, exchange *list, size_t count) {
   udp *u = (udp *)self;
+  flight f = {.list = list, .count = count};
   kemcore_status status = datagrams_connect(&u->wire, &u->link.with.board, MOST_WINDOW);
 
-  if (status != KEMCORE_OK) return status;
-  u->count = u->answered = u->unsent = u->in_flight = 0;
-  u->first_sequence = u->oldest = u->link.next_sequence;
-  for (size_t i = 0; i < count; i++) add(u, &list[i]);
-  status = exchange_all(u);
+  if (status == KEMCORE_OK) status = send_and_collect(u, &f);
+  u->is_idle = status != KEMCORE_OK || are_all_answered(&f);
+  self->at_once = greater(usable_window(u) / LEAST_COST, 1);
   if (status == KEMCORE_OK) return status;
 
-  for (size_t i = 0; i < count; i++) {
-    if (!is_closed(u, &u->of[i])) list[i].received = 0;
-  }
+  u->must_ask = true;
   datagrams_close(&u->wire);  // it keeps its source address, which this host may no longer have
   return status;
 }
@@ -292,6 +287,7 @@ static kemcore_status renew(transport *self) {
   if (u->process == this_process()) return KEMCORE_OK;
   u->process = this_process();
   datagrams_close(&u->wire);
+  u->is_idle = true;
   session_end(&u->link);
   session_follow_key(&u->link);
   return KEMCORE_OK;
@@ -307,8 +303,8 @@ kemcore_status transport_open_udp(transport **out, const char *name) {
   udp *u = calloc(1, sizeof *u);
 
   if (!u) return KEMCORE_ERROR_MEMORY;
-  u->base = (transport){
-      .run = run, .renew = renew, .close = close_udp, .at_once = TRANSPORT_MOST_AT_ONCE};
+  u->base = (transport){.run = run, .renew = renew, .close = close_udp, .streams = true};
+  u->is_idle = true;
   u->process = this_process();
   u->wire.socket = NO_DESCRIPTOR;
   u->window = MOST_WINDOW;

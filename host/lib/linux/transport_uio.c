@@ -56,7 +56,7 @@ static bool is_undisturbed(uio *bus) {
 }
 
 static bool in_time(uio *bus) {
-  return stopwatch_read(&bus->waited, clock_ms()) < TRANSPORT_GIVE_UP_MS;
+  return stopwatch_read(&bus->waited, clock_ms()) < bus->base.patience_ms;
 }
 
 // The kernel masks the interrupt each time that it comes. Where none is wired, this only sleeps.

@@ -5,6 +5,7 @@
 #define KEMCORE_TURN_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 typedef struct {
   pthread_mutex_t mutex;
@@ -16,6 +17,8 @@ typedef struct {
 // Also frees it in a forked child, which has none of the threads that held it or waited.
 void turn_reset(turn *self);
 void turn_take(turn *self);
+bool turn_try(turn *self);  // takes it only if that needs no waiting
 void turn_end(turn *self);
+bool turn_is_mine(turn *self);
 
 #endif

@@ -2,9 +2,9 @@
 // A device on a microcontroller's SPI, and what the rest of the library needs of the firmware.
 #include <string.h>
 
-#include "device.h"
 #include "frame.h"
 #include "kemcore_mcu.h"
+#include "request.h"
 #include "secret.h"
 
 enum { SLOWEST_BYTES_PER_MS = 100000 / 8000 };
@@ -19,9 +19,16 @@ _Static_assert(sizeof(board) <= sizeof(kemcore_storage), "kemcore_storage is too
 
 static const kemcore_callbacks *calls_of(void *link) { return ((board *)link)->calls; }
 
-kemcore_status platform_connect(kemcore_device *device) {
-  (void)device;
-  return KEMCORE_OK;
+kemcore_status platform_connect(kemcore_device *device) { return device_probe(device); }
+
+kemcore_status platform_send(kemcore_device *device, const request *r) {
+  request_headers headers;
+  exchange x;
+  const kemcore_status status = device_prepare(device);
+
+  if (status != KEMCORE_OK) return status;
+  request_begin(device, r, &headers, &x);
+  return request_end(device_run(device, &x, 1), &headers, &x);
 }
 
 void platform_lock(kemcore_device *device) { (void)device; }

@@ -53,6 +53,7 @@ class Status(enum.IntEnum):
     PAIRING_EXPOSED = 42
     PAIRING_OWNER = 43
     PAIRING_FILE_SYSTEM = 44
+    TIMEOUT_RANGE = 45
 
 
 class KemcoreError(Exception):

@@ -3,7 +3,7 @@
 
 import ctypes
 import functools
-from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint8, c_uint64, c_void_p
+from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,8 @@ class Key(ctypes.Structure):
 class Job(ctypes.Structure):
     _fields_ = (
         ("status", c_int),
-        ("operation", c_int),
+        ("operation", c_uint16),
+        ("flags", c_uint16),
         ("set", c_int),
         ("inputs", c_void_p * 2),
         ("outputs", c_void_p * 2),
@@ -57,6 +58,8 @@ _FIXED, _SIZED = c_char_p, (c_char_p, c_size_t)
 
 _CHECKED_CALLS: dict[str, tuple[Any, ...]] = {
     "open": (POINTER(_DEVICE), c_char_p),
+    "open_deferred": (POINTER(_DEVICE), c_char_p),
+    "set_timeout": (_DEVICE, c_uint32),
     "get_info": (_DEVICE, POINTER(Info)),
     "selftest": (_DEVICE,),
     "last_cycles": (_DEVICE, POINTER(c_uint64)),
@@ -69,6 +72,9 @@ _CHECKED_CALLS: dict[str, tuple[Any, ...]] = {
     "check_dk": (_DEVICE, _SET, *_SIZED),
     "keygen_from_seed": (_DEVICE, _SET, _FIXED, *_SIZED, *_SIZED),
     "encaps_for_testing": (_DEVICE, _SET, *_SIZED, _FIXED, *_SIZED, _FIXED),
+    "keygen_seed": (_DEVICE, _SET, *_SIZED, _FIXED),
+    "keygen_public": (_DEVICE, _SET, _FIXED, *_SIZED),
+    "decaps_seed": (_DEVICE, _SET, _FIXED, *_SIZED, _FIXED),
     "load_ek": (_DEVICE, _SET, *_SIZED, _KEY),
     "load_dk": (_DEVICE, _SET, *_SIZED, _KEY),
     "load_seed": (_DEVICE, _SET, _FIXED, *_SIZED, _KEY),
@@ -80,10 +86,15 @@ _CHECKED_CALLS: dict[str, tuple[Any, ...]] = {
     "erase_slot": (_DEVICE, c_uint),
     "erase_all": (_DEVICE,),
     "batch": (_DEVICE, _JOB, c_size_t),
+    "batch_timed": (_DEVICE, _JOB, c_size_t, c_int),
+    "get_descriptor": (_DEVICE, POINTER(c_int)),
     "submit": (_DEVICE, _JOB),
     "poll": (_DEVICE, _JOB, c_int),
 }
-_JOBS = ("keygen", "keygen_from_seed", "encaps", "decaps", "encaps_resident", "decaps_resident")
+_JOBS = (
+    *("keygen", "keygen_from_seed", "encaps", "decaps", "check_ek"),
+    *("keygen_seed", "keygen_public", "decaps_seed", "encaps_resident", "decaps_resident"),
+)
 
 
 def error_for(status: int) -> KemcoreError:
@@ -124,4 +135,6 @@ def load() -> ctypes.CDLL:
         getattr(library, f"kemcore_{name}_bytes").restype = c_size_t
     library.kemcore_status_message.restype = c_char_p
     library.kemcore_close.argtypes, library.kemcore_close.restype = (_DEVICE,), None
+    library.kemcore_cancel.argtypes = (_DEVICE, _JOB, c_size_t)
+    library.kemcore_cancel.restype = None
     return library

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <signal.h>
+#include <time.h>
+
+#include "bell.h"
+#include "hosted.h"
+#include "scrub.h"
+
+static void lock(hosted_device *device) { pthread_mutex_lock(&device->queue.mutex); }
+
+static void unlock(hosted_device *device) { pthread_mutex_unlock(&device->queue.mutex); }
+
+void driver_reset(driver *self) {
+  descriptor_close(&self->doorbell);
+  *self = (driver){.has_work = PTHREAD_COND_INITIALIZER, .doorbell = NO_DESCRIPTOR};
+}
+
+void driver_add(hosted_device *device, kemcore_job *jobs, size_t count, unsigned flags) {
+  driver *self = &device->driver;
+
+  queue_add(&device->queue, jobs, count, flags);
+  if (!self->is_listening || self->has_rung) return;
+  self->has_rung = true;
+  bell_ring(&self->doorbell);
+}
+
+// Driving. Each of these needs the device's lock too.
+
+static size_t at_once(const transport *link) {
+  return link->at_once ? link->at_once : TRANSPORT_AT_ONCE;
+}
+
+static void finish(hosted_device *device, kemcore_status link_status) {
+  if (link_status != KEMCORE_OK) {
+    device->last_failure = link_status;
+    device->failures++;
+  }
+  queue_finish(&device->queue, link_status);
+  scrub_registers();
+}
+
+// Until there is a worker, no two calls have met, and lone calls are spared the doorbell.
+static bool would_listen(const hosted_device *device) {
+  const transport *link = device->base.link;
+  const bool has_room = device->queue.started.count < at_once(link) && !device->base.preparing;
+
+  return link->streams && device->driver.has_worker && has_room;
+}
+
+static void run_started(hosted_device *device) {
+  driver *self = &device->driver;
+  transport *link = device->base.link;
+  exchange *list;
+  const size_t count = started_exchanges(&device->queue.started, &list);
+
+  self->is_listening = would_listen(device) && bell_open(&self->doorbell);
+  link->doorbell = self->is_listening ? self->doorbell.number : -1;
+  link->may_nap = link->streams && started_are_patient(&device->queue.started);
+
+  unlock(device);
+  const kemcore_status status = count > 0 ? device_run(&device->base, list, count) : KEMCORE_OK;
+  lock(device);
+
+  if (self->has_rung) bell_silence(&self->doorbell);
+  self->has_rung = false;
+  self->is_listening = false;
+  finish(device, status);
+}
+
+static void drive_once(hosted_device *device) {
+  if (!queue_has_work(&device->queue)) return;  // the last holder of the lock has done it
+  unlock(device);
+  const kemcore_status status = device_prepare(&device->base);
+  lock(device);
+
+  if (status != KEMCORE_OK) {
+    finish(device, status);
+    return;
+  }
+  queue_start(&device->queue, &device->base, at_once(device->base.link));
+  run_started(device);
+}
+
+void driver_run_first(hosted_device *device, kemcore_job *job) {
+  job->status = KEMCORE_PENDING;
+  started_add(&device->queue.started, &device->base, job);
+  while (job->status == KEMCORE_PENDING) run_started(device);
+}
+
+// The lock is given up after each run, so that a fork or a load of a key never waits for more.
+static void wait_for_the_lock_and_drive_once(hosted_device *device) {
+  unlock(device);
+  turn_take(&device->lock);
+  lock(device);
+  drive_once(device);
+  turn_end(&device->lock);
+}
+
+// The worker.
+
+static bool worker_is_done(const hosted_device *device) {
+  return device->driver.is_closing && !started_has_a_job(&device->queue.started);
+}
+
+static void *work(void *argument) {
+  hosted_device *device = argument;
+  driver *self = &device->driver;
+
+  lock(device);
+  while (!worker_is_done(device)) {
+    self->worker_is_busy = queue_has_work(&device->queue);
+    if (self->worker_is_busy) {
+      wait_for_the_lock_and_drive_once(device);
+    } else {
+      pthread_cond_wait(&self->has_work, &device->queue.mutex);
+    }
+  }
+  const bool closes = self->worker_closes;
+  unlock(device);
+  if (closes) hosted_destroy(device);
+  return NULL;
+}
+
+// Signals are for the application's own threads.
+static bool start_worker(hosted_device *device) {
+  sigset_t all;
+  sigset_t before;
+
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const bool started = pthread_create(&device->driver.worker, NULL, work, device) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return started;
+}
+
+bool driver_call_worker(hosted_device *device) {
+  driver *self = &device->driver;
+
+  if (!self->has_worker) self->has_worker = start_worker(device);
+  if (!self->worker_is_busy) pthread_cond_signal(&self->has_work);
+  return self->has_worker;
+}
+
+bool driver_stop(hosted_device *device) {
+  driver *self = &device->driver;
+
+  queue_cancel_unstarted(&device->queue);
+  self->is_closing = true;
+  if (!self->has_worker) return true;
+
+  // A run cannot be broken off, and may wait without end for another process's turn. After Ctrl-C,
+  // that must not keep the program from ending.
+  const bool is_at_cancelled_jobs =
+      self->has_cancelled && self->worker_is_busy && worker_is_done(device);
+  self->worker_closes = is_at_cancelled_jobs && !device->base.may_hold_keys;
+  if (self->worker_closes) {
+    pthread_detach(self->worker);
+    return false;
+  }
+  pthread_cond_signal(&self->has_work);
+  unlock(device);
+  pthread_join(self->worker, NULL);
+  lock(device);
+  return true;
+}
+
+// Callers.
+
+static bool has_passed(const struct timespec *deadline) {
+  struct timespec now;
+
+  if (!deadline) return false;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  if (now.tv_sec != deadline->tv_sec) return now.tv_sec > deadline->tv_sec;
+  return now.tv_nsec >= deadline->tv_nsec;
+}
+
+void driver_await(hosted_device *device, kemcore_job *job, const struct timespec *deadline) {
+  const transport *link = device->base.link;
+  const bool runs_are_brief = link->streams || !link->renew;
+  const bool may_drive = !deadline || runs_are_brief;
+
+  while (job->status == KEMCORE_PENDING && !has_passed(deadline)) {
+    if (may_drive && turn_try(&device->lock)) {
+      drive_once(device);
+      turn_end(&device->lock);
+    } else if (driver_call_worker(device)) {
+      queue_sleep(&device->queue, job, deadline);
+    } else {
+      wait_for_the_lock_and_drive_once(device);
+    }
+  }
+  if (!queue_has_work(&device->queue) || driver_call_worker(device)) return;
+  // There is nobody to leave this job to. Every other caller drives for itself too.
+  while (job->status == KEMCORE_PENDING) wait_for_the_lock_and_drive_once(device);
+}
