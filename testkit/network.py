@@ -80,8 +80,11 @@ class Network(Kernel):
             due = self.now_us + self.ONE_WAY_US + delay_us
             heapq.heappush(self._wire, (due, next(self._order), to_board, copy))
 
-    def step(self):
-        """Lets a slice of time pass on the board and the network."""
+    def step(self, next_event_us):
+        """Lets a slice of time pass. An idle board needs no clock, so then it is a longer one."""
+        if self.now_us > self._active_us + RESTING_AFTER_US:
+            next_event_us = min([next_event_us, *(due for due, *_ in self._wire[:1])])
+            self._skipped_us += max(0, next_event_us - self.now_us)
         self.model.run(SLICE_US * CLOCK_MHZ)
         for frame in self.model.take_frames():
             self._active_us = max(self._active_us, self.now_us)
@@ -99,11 +102,7 @@ class Network(Kernel):
         """The calling thread's time. A Scheduler replaces this, to run other threads meanwhile."""
         end = self.now_us + us
         while self.now_us < end and not until():
-            is_resting = self.now_us > self._active_us + RESTING_AFTER_US  # and needs no clock
-            if is_resting:
-                next_event = min([end, *(due for due, *_ in self._wire[:1])])
-                self._skipped_us += max(0, next_event - self.now_us)
-            self.step()
+            self.step(end)
 
     def clock_us(self, *_):
         return round(self.now_us)

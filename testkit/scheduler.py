@@ -78,7 +78,8 @@ class Scheduler:
                     self._pauses.remove(pause)
                     pause.is_over.set()
                     return
-            self._network.step()
+            ends_us = (pause.end_us for pause in self._pauses)
+            self._network.step(min(self._is_stuck_at_us + 1, *ends_us))
 
     def _wait_out(self, pause):
         self._hand_on()

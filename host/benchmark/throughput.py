@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
-"""`make throughput`: ML-KEM-768 in batches, by the real library at the simulated RGMII pins."""
+"""`make throughput`: rates by the real library, at the simulated RGMII pins."""
 
+import contextlib
+import functools
 import json
 import random
+from collections.abc import Callable
 from typing import Any
 
 from kemcore.benchmark.projection import build_facts
@@ -12,32 +15,43 @@ from kemcore.library import Key
 from kemcore.simulated_board import CLOCK_MHZ
 from testkit.network import Network
 from testkit.reference import SETS
+from testkit.scheduler import Scheduler
 
 ALG, KEM = ParameterSet.ML_KEM_768, SETS[1]
+CALLERS = {1: 256, 16: 1024, 64: 4096}  # and how many calls they make in all
+PROCESSES = 32
+MOST_US = 1e6  # for any one measurement
 
 
 def _calls(
-    operation: str, count: int, key: Key, ek: bytes, dk: bytes
+    operation: str, count: int, key: Key, seed: bytes
 ) -> tuple[list[Call], list[list[bytes]] | None]:
     """With their results, where those are known beforehand."""
     rng = random.Random(operation)
-    is_resident = operation.endswith("resident")
-    if operation == "keygen":
+    ek, dk = KEM.keygen(seed)
+    if operation.startswith("keygen"):
         seeds = [rng.randbytes(64) for _ in range(count)]
-        calls = [Call.keygen_from_seed(ALG, seed) for seed in seeds]
-        return calls, [[*KEM.keygen(seed)] for seed in seeds]
-    if operation.startswith("decaps"):
-        pairs = [KEM.encaps(ek, rng.randbytes(32)) for _ in range(count)]
-        calls = [Call.decaps(ALG, key if is_resident else dk, c) for _, c in pairs]
-        return calls, [[secret] for secret, _ in pairs]
-    return [Call.encaps(ALG, key if is_resident else ek) for _ in range(count)], None
+        pairs = [KEM.keygen(seed) for seed in seeds]
+        if operation == "keygen_public":
+            return [Call.keygen_public(ALG, seed) for seed in seeds], [[ek] for ek, _ in pairs]
+        return [Call.keygen_from_seed(ALG, seed) for seed in seeds], [[*pair] for pair in pairs]
+    is_resident = operation.endswith("resident")
+    if operation.startswith("encaps"):
+        return [Call.encaps(ALG, key if is_resident else ek) for _ in range(count)], None
+
+    pairs = [KEM.encaps(ek, rng.randbytes(32)) for _ in range(count)]
+    secrets = [[secret] for secret, _ in pairs]
+    if operation == "decaps_seed":
+        return [Call.decaps_seed(ALG, seed, c) for _, c in pairs], secrets
+    return [Call.decaps(ALG, key if is_resident else dk, c) for _, c in pairs], secrets
 
 
 def per_second(network: Network, device: Device, operation: str, count: int) -> int:
     """In simulated time, from before the first request until the last answer has been taken."""
-    ek, dk = KEM.keygen(random.Random(operation).randbytes(64))
+    seed = random.Random(operation).randbytes(64)
+    _, dk = KEM.keygen(seed)
     key = device.load_dk(ALG, dk)
-    calls, expected = _calls(operation, count, key, ek, dk)
+    calls, expected = _calls(operation, count, key, seed)
 
     start = network.now_us
     results: list[Any] = device.run_batch(calls)
@@ -47,12 +61,62 @@ def per_second(network: Network, device: Device, operation: str, count: int) -> 
     return round(rate)
 
 
+def _seconds_in_threads(network: Network, functions: list[Callable[[], None]]) -> float:
+    start = network.now_us
+    Scheduler(network).run(functions, MOST_US)
+    return float(network.now_us - start) / 1e6
+
+
+def per_second_of_callers(network: Network, callers: int, count: int) -> int:
+    """Resident Decaps, by threads that each make one blocking call after another."""
+    seed = bytes(64)
+
+    def call_in_turn(calls: list[Call], expected: list[list[bytes]]) -> None:
+        assert [device.run(call) for call in calls] == expected
+
+    with network.open_another() as device:
+        _, key = device.load_seed(ALG, seed)
+        calls, expected = _calls("decaps_resident", count, key, seed)
+        assert expected
+        shares = [(calls[i::callers], expected[i::callers]) for i in range(callers)]
+        threads = [functools.partial(call_in_turn, *share) for share in shares]
+        return round(count / _seconds_in_threads(network, [*threads]))
+
+
+def per_second_of_processes(network: Network, processes: int, count: int) -> tuple[int, float]:
+    """ML-KEM-1024 Decaps with the key sent, in a batch from each.
+
+    Gives their rate together, and the slowest one's as a part of the mean.
+    """
+    alg, kem = ParameterSet.ML_KEM_1024, SETS[2]
+    ek, dk = kem.keygen(bytes(64))
+    secret, c = kem.encaps(ek, bytes(32))
+    each = count // processes
+    rates = []
+
+    def send_a_batch(device: Device) -> None:
+        start = network.now_us
+        assert device.run_batch(Call.decaps(alg, dk, c) for _ in range(each)) == [[secret]] * each
+        rates.append(each / (network.now_us - start))
+
+    with contextlib.ExitStack() as stack:
+        devices = [stack.enter_context(network.open_another()) for _ in range(processes)]
+        threads = [functools.partial(send_a_batch, device) for device in devices]
+        together = round(count / _seconds_in_threads(network, [*threads]))
+    return together, min(rates) * processes / sum(rates)
+
+
+def _say(what: str, rate: int, count: int) -> None:
+    print(f"{what:50}{rate:7,} a second, over {count:,}", flush=True)
+
+
 def main() -> None:
     report = build_facts()["boards"]["ecpix5"]
     assert report["clock_mhz"] == CLOCK_MHZ, "the model's clock is not the bitstream's"
     print(f"Simulated at the RGMII pins, with the core at {CLOCK_MHZ} MHz and Ethernet at 125.")
     print(f"Assumed: {Network.ONE_WAY_US} us each way on the network, and a host that takes")
-    print(f"{Network.DATAGRAM_US} us a datagram and {Network.WAKING_US} us to wake.")
+    print(f"{Network.DATAGRAM_US} us a datagram and {Network.WAKING_US} us to wake a thread.")
+    print(f"Each thread has a processor, and spends {Scheduler.WAKE_CALL_US} us on waking another.")
     print("Every result is checked against the C reference.")
     if report["stale"]:
         print("STALE: ecpix5's report no longer matches its sources, so that clock is unproven.")
@@ -61,8 +125,17 @@ def main() -> None:
         for operation in OPERATIONS:
             count = 4096 if operation == "decaps_resident" else 1024
             rates[f"{operation}_per_s"] = rate = per_second(network, device, operation, count)
-            print(f"ML-KEM-768 {operation:16}{rate:7,} a second, over {count:,}", flush=True)
+            _say(f"ML-KEM-768 {operation}", rate, count)
         assert device.info().retries == 0
+        for callers, count in CALLERS.items():
+            rate = per_second_of_callers(network, callers, count)
+            rates[f"decaps_resident_{callers}_callers_per_s"] = rate
+            _say(f"ML-KEM-768 decaps_resident, blocking callers: {callers}", rate, count)
+        for processes in (1, PROCESSES):
+            rate, slowest = per_second_of_processes(network, processes, 1024)
+            rates[f"decaps_1024_{processes}_processes_per_s"] = rate
+            _say(f"ML-KEM-1024 decaps, processes: {processes}", rate, 1024)
+        print(f"The slowest of the {PROCESSES} gets {slowest:.0%} of their mean rate.")
     print(json.dumps({**rates, "clock_mhz": CLOCK_MHZ, "figure": "simulated"}))
 
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 // libkemcore's sources with faults injected at the transport and at the random generator, built
 // with the linker's --wrap. `faults CASE` runs one case, and exits with 0 if it holds.
+#include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,6 +33,8 @@ static int random_fails;
 static uint8_t last_seed[64], last_m[32], last_token[16];
 static transport *shared_core;  // outlives each device, as a board does
 static int *erases;             // shared with forked children
+static atomic_bool holds_the_link, link_is_held;
+static atomic_int links_closed;
 
 int __real_getentropy(void *bytes, size_t length);
 kemcore_status __real_transport_open_cpu(transport **out);
@@ -44,6 +49,7 @@ int __wrap_getentropy(void *bytes, size_t length) {
 static kemcore_status run(transport *self, exchange *x, size_t count) {
   const response_part *out = x->response;
   const uint8_t opcode = ((const protocol_request_header *)x->request[0].bytes)->opcode;
+  while ((link_is_held = holds_the_link)) usleep(100);
   if (injected == LINK_IS_DOWN && opcode == OP_ERASE) return KEMCORE_ERROR_NO_ANSWER;
   const kemcore_status status = shared_core->run(shared_core, x, count);
 
@@ -56,14 +62,17 @@ static kemcore_status run(transport *self, exchange *x, size_t count) {
     if (injected == SLOTS_LOOK_FREE) info->slots_in_use = 0;
     return status;
   }
-  if (injected == CUT_SHORT) x->received -= 8;
+  if (injected == CUT_SHORT) x->received -= 4;
   if (injected == WRONG_TAG) ((protocol_response_header *)out[0].bytes)->tag[3] ^= 1;
   if (injected != LINK_BREAKS && injected != LINK_IS_DOWN) return status;
   x[count - 1].received = 0;
   return KEMCORE_ERROR_NO_ANSWER;
 }
 
-static void leave_open(transport *self) { (void)self; }
+static void leave_open(transport *self) {
+  (void)self;
+  links_closed++;
+}
 
 kemcore_status __wrap_transport_open_cpu(transport **out) {
   static transport link;
@@ -113,6 +122,10 @@ static void broken_link(kemcore_device *device) {
     CHECK(kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, secret) == error);
     CHECK(all_zero(secret, sizeof secret) && all_zero(c, sizeof c));
     CHECK(kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk) == error);
+    CHECK(all_zero(dk, sizeof dk) && all_zero(ek, sizeof ek));
+    CHECK(kemcore_keygen_seed(device, SET, ek, sizeof ek, dk) == error);
+    kemcore_job job = kemcore_keygen_seed_job(SET, ek, sizeof ek, dk + KEMCORE_SEED_BYTES);
+    CHECK(kemcore_batch(device, &job, 1) == error);
     CHECK(all_zero(dk, sizeof dk) && all_zero(ek, sizeof ek));
     kemcore_key key = {SET, 0, {1}};
     CHECK(kemcore_keygen_resident(device, SET, ek, sizeof ek, &key) == error);
@@ -294,6 +307,89 @@ static void submitted_jobs(kemcore_device *device) {
   injected = NONE;
 }
 
+// Holds the link in mid-run, as a slow line or another process's turn would.
+static void wait_until_the_link_is_held(void) {
+  while (!link_is_held) usleep(100);
+}
+
+static void a_cancelled_job_s_buffers_are_left_alone(kemcore_device *device) {
+  static uint8_t other_ek[sizeof ek], seed[KEMCORE_SEED_BYTES];
+  kemcore_job started = kemcore_keygen_job(SET, ek, sizeof ek, dk, sizeof dk);
+  kemcore_job waiting = started;
+  kemcore_job kept = kemcore_keygen_seed_job(SET, other_ek, sizeof other_ek, seed);
+  kemcore_job batch[3] = {started, started, started};
+  kemcore_info info;
+
+  holds_the_link = true;
+  CHECK(kemcore_submit(device, &started) == KEMCORE_OK);
+  wait_until_the_link_is_held();
+  CHECK(kemcore_submit(device, &waiting) == KEMCORE_OK);
+  CHECK(kemcore_batch_timed(device, batch, 3, 10) == KEMCORE_PENDING);
+  kemcore_cancel(device, &started, 1);
+  kemcore_cancel(device, &waiting, 1);
+  kemcore_cancel(device, batch, 3);
+  CHECK(started.status == KEMCORE_ERROR_CANCELLED && waiting.status == KEMCORE_ERROR_CANCELLED);
+  CHECK(batch[0].status == KEMCORE_ERROR_CANCELLED && batch[2].status == KEMCORE_ERROR_CANCELLED);
+  memset(&started, 0xff, sizeof started);
+
+  CHECK(kemcore_submit(device, &kept) == KEMCORE_OK);
+  holds_the_link = false;
+  CHECK(kemcore_poll(device, &kept, -1) == KEMCORE_OK);
+  kemcore_cancel(device, &kept, 1);
+  CHECK(kept.status == KEMCORE_OK && all_zero(ek, sizeof ek) && all_zero(dk, sizeof dk));
+  CHECK(kemcore_get_info(device, &info) == KEMCORE_OK && info.keygens == 2);
+  CHECK(kemcore_keygen_from_seed(device, SET, seed, ek, sizeof ek, dk, sizeof dk) == KEMCORE_OK);
+  CHECK(memcmp(ek, other_ek, sizeof ek) == 0);
+}
+
+static void closing_does_not_wait_for_a_cancelled_job(kemcore_device *unused) {
+  kemcore_device *device = open_device();
+  kemcore_job job = kemcore_keygen_job(SET, ek, sizeof ek, dk, sizeof dk);
+  const int closed_before = links_closed;
+
+  (void)unused;
+  alarm(60);
+  holds_the_link = true;
+  CHECK(kemcore_submit(device, &job) == KEMCORE_OK);
+  wait_until_the_link_is_held();
+  kemcore_cancel(device, &job, 1);
+  kemcore_close(device);
+  CHECK(links_closed == closed_before);
+  holds_the_link = false;
+  while (links_closed == closed_before) usleep(100);
+}
+
+static void the_descriptor_tells_of_finished_jobs(kemcore_device *device) {
+  kemcore_job job = kemcore_keygen_job(SET, ek, sizeof ek, dk, sizeof dk);
+  struct pollfd finished = {.events = POLLIN};
+  uint64_t rings;
+  int status;
+
+  CHECK(kemcore_get_descriptor(device, &finished.fd) == KEMCORE_OK);
+  CHECK(kemcore_batch(device, &job, 1) == KEMCORE_OK && poll(&finished, 1, 0) == 0);
+  if (fork() == 0) {
+    CHECK(kemcore_submit(device, &job) == KEMCORE_OK && !kemcore_poll(device, &job, -1));
+    _exit(0);
+  }
+  CHECK(wait(&status) > 0 && status == 0 && poll(&finished, 1, 0) == 0);
+
+  CHECK(kemcore_submit(device, &job) == KEMCORE_OK && poll(&finished, 1, 60000) == 1);
+  CHECK(read(finished.fd, &rings, sizeof rings) == sizeof rings);
+  CHECK(kemcore_poll(device, &job, 0) == KEMCORE_OK && poll(&finished, 1, 0) == 0);
+
+  // A daemon gives its number to an eventfd of its own.
+  CHECK(dup2(eventfd(0, 0), finished.fd) == finished.fd);
+  CHECK(kemcore_submit(device, &job) == KEMCORE_OK && !kemcore_poll(device, &job, -1));
+  CHECK(poll(&finished, 1, 0) == 0);
+}
+
+static void time_outs_have_a_range(kemcore_device *device) {
+  CHECK(kemcore_set_timeout(device, 99) == KEMCORE_ERROR_TIMEOUT_RANGE);
+  CHECK(kemcore_set_timeout(device, 3600001) == KEMCORE_ERROR_TIMEOUT_RANGE);
+  CHECK(kemcore_set_timeout(device, 100) == KEMCORE_OK && slots_in_use(device) == 0);
+  CHECK(device->link->patience_ms == 100);
+}
+
 static void closing_cancels_what_has_not_started(kemcore_device *unused) {
   enum { COUNT = 100000 };
   static kemcore_job jobs[COUNT];
@@ -397,6 +493,10 @@ int main(int argc, char **argv) {
       CASE(race_for_a_slot),
       CASE(batch_with_bad_jobs),
       CASE(submitted_jobs),
+      CASE(a_cancelled_job_s_buffers_are_left_alone),
+      CASE(closing_does_not_wait_for_a_cancelled_job),
+      CASE(the_descriptor_tells_of_finished_jobs),
+      CASE(time_outs_have_a_range),
       CASE(closing_cancels_what_has_not_started),
       CASE(nothing_left_on_the_stack),
       CASE(nothing_of_a_resident_key_on_the_stack),

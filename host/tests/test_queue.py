@@ -1,30 +1,153 @@
 # SPDX-License-Identifier: Apache-2.0
 """Calls from many threads and processes travel together, and fail together."""
 
-import ctypes
-import select
-import statistics
+import functools
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from host.benchmark.throughput import per_second, per_second_of_callers, per_second_of_processes
 from host.tests.errors import fails_with
-from kemcore import library
-from kemcore.device import Device, ParameterSet
+from kemcore.device import Call, Device, ParameterSet
 from kemcore.errors import Status
+from kemcore.library import Key
+from testkit import ROOT
+from testkit.model import Op
+from testkit.network import Network
 from testkit.reference import SETS
+from testkit.scheduler import Scheduler
+from testkit.stand_ins import CYCLES_PER_MS, Spidev, Uio
 from testkit.udp_board import UdpBoard
 
 ALG, KEM = ParameterSet.ML_KEM_768, SETS[1]
+EK, DK = KEM.keygen(bytes(64))
 
 
-def test_16_threads_keep_12_requests_in_flight(rng):
-    ek, dk = KEM.keygen(rng.randbytes(64))
-    pairs = [KEM.encaps(ek, rng.randbytes(32)) for _ in range(16 * 12)]
+def wait_until(condition):
+    while not condition():
+        time.sleep(0.001)
+
+
+def test_16_threads_have_16_requests_in_flight(rng):
+    """They start one by one, each while the others' requests are unanswered."""
+    pairs = [KEM.encaps(EK, rng.randbytes(32)) for _ in range(16)]
     with UdpBoard() as board, Device(board.name) as device, ThreadPoolExecutor(16) as pool:
-        key = device.load_dk(ALG, dk)
+        key = device.load_dk(ALG, DK)
         board.forget_counts()
-        board.latency_s = 0.03
-        secrets = list(pool.map(lambda pair: device.decaps(ALG, key, pair[1]), pairs))
-        assert secrets == [secret for secret, _ in pairs]
-        assert max(board.in_flight) == 16
+        board.holds_until = 16
+        calls = []
+        for _, c in pairs:
+            calls.append(pool.submit(device.decaps, ALG, key, c))
+            wait_until(lambda: len(board.in_flight) == len(calls) or calls[0].done())
+        assert [call.result() for call in calls] == [secret for secret, _ in pairs]
+        assert board.in_flight == [*range(1, 17)]
+
+
+@pytest.mark.slow
+def test_64_blocking_callers_reach_80_percent_of_a_batch_s_rate():
+    """A sample of `make throughput`. The time is simulated, and so the same in every run."""
+    with (network := Network()).open() as device:
+        in_a_batch = per_second(network, device, "decaps_resident", 320)
+        assert per_second_of_callers(network, 64, 320) > 0.8 * in_a_batch > 50_000
+
+
+def test_a_large_batch_does_not_starve_a_single_call():
+    count = 1000
+    with UdpBoard() as board, Device(board.name) as device, ThreadPoolExecutor(2) as pool:
+        key = device.load_ek(ALG, EK)
+        board.forget_counts()
+        board.latency_s = 0.02
+        batch = pool.submit(device.run_batch, [Call.encaps(ALG, key) for _ in range(count)])
+        wait_until(lambda: board.in_flight)
+        pool.submit(device.check_ek, ALG, EK).result()
+        assert board.opcodes[Op.ENCAPS_RESIDENT] < count / 2
+        board.latency_s = 0
+        assert len(batch.result()) == count
+
+
+@pytest.mark.long
+def test_32_sessions_share_the_board_evenly_and_lose_little():
+    with (network := Network()).open():
+        alone, _ = per_second_of_processes(network, 1, 128)
+        together, slowest = per_second_of_processes(network, 32, 256)
+    assert together > 0.8 * alone and slowest > 0.25
+
+
+BATCH_AFTER_A_LINE = """
+import sys, kemcore
+with kemcore.Device(sys.argv[1]) as device:
+    key = kemcore.PrivateKey.generate(kemcore.ML_KEM_1024, device=device)
+    expanded = key.private_bytes(form=kemcore.PrivateForm.EXPANDED)
+    key = kemcore.load_private_key(expanded, device=device)
+    secret, c = key.public_key().encapsulate()
+    print(flush=True)
+    input()
+    assert kemcore.decapsulate_batch([(key, c)] * 8) == [secret] * 8
+"""
+
+
+@pytest.mark.long
+def test_32_processes_are_all_served_by_a_slow_board_and_waste_little_of_it(paired):
+    line = [sys.executable, "-c", BATCH_AFTER_A_LINE, paired[1]]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    processes = []
+    with Device(paired[1]) as device:
+        for _ in range(32):
+            processes.append(subprocess.Popen(line, cwd=ROOT / "host/python", bufsize=0, **pipes))
+            assert processes[-1].stdout.readline()
+        before = device.info().decapsulations
+        for process in processes:
+            process.stdin.write(b"\n")
+        for process in processes:
+            process.communicate()
+        assert [process.returncode for process in processes] == [0] * 32
+        assert device.info().decapsulations - before < 1.2 * 32 * 8
+
+
+def test_all_who_wait_share_one_time_out_and_later_calls_fail_quickly():
+    with (network := Network()).open() as device:
+        clear_weather = network.weather
+        network.weather = lambda frame: []
+        start_us = network.now_us
+        failed_after_s = []
+
+        def fail(call, *arguments):
+            with fails_with(Status.UNPAIRED):
+                call(*arguments)
+            failed_after_s.append((network.now_us - start_us) / 1e6)
+
+        load = (network.library.kemcore_load_ek, device.address, ALG, EK, len(EK), Key())
+        calls = [(device.keygen, ALG), load, (device.info,)] * 4
+        Scheduler(network).run([functools.partial(fail, *call) for call in calls], most_us=1e8)
+        assert 5 <= min(failed_after_s) and max(failed_after_s) < 5.6
+
+        network.captured.clear()
+        start_us = network.now_us
+        fail(device.decaps, ALG, DK, bytes(ALG.ciphertext_bytes))
+        assert failed_after_s[-1] < 0.6
+        assert max(map(len, network.captured)) < 200, "only the question is sent to a dead link"
+
+        network.weather = clear_weather
+        assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)
+
+
+@pytest.mark.parametrize("kernel", [Spidev, Uio])
+def test_the_time_out_can_be_set_and_later_calls_fail_sooner(kernel):
+    with (linux := kernel()).open() as device:
+        linux.library.kemcore_set_timeout(device.address, 1000)
+        linux.noise = lambda data: bytes(len(data))
+        linux.meddle = lambda: linux.model.reset() or linux.model.run(CYCLES_PER_MS)
+        failed_after_ms = []
+        for _ in range(2):
+            start = linux.model.run(0)
+            with fails_with(Status.NO_ANSWER):
+                device.keygen(ALG)
+            failed_after_ms.append((linux.model.run(0) - start) / CYCLES_PER_MS)
+        assert 1000 <= failed_after_ms[0] < 1300 and 400 <= failed_after_ms[1] < 700
+
+        linux.noise = lambda data: data
+        linux.meddle = lambda: None
+        assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)

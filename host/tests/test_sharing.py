@@ -4,34 +4,36 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 import kemcore
 from kemcore import Device
 from testkit import ROOT
+from testkit.udp_board import UdpBoard
 
 pytestmark = pytest.mark.xdist_group("sharing")
 
 
 @pytest.fixture(scope="module")
 def stress(tmp_path_factory):
-    """The command line of stress.c, built with the library's sources under a sanitizer."""
+    """The command line of stress.c or mixed.c, built with the library under a sanitizer."""
     folder = tmp_path_factory.mktemp("stress")
-    patterns = ("host/tests/stress.c", "host/lib/*.c", "host/lib/linux/*.c", "sw_ref/*.c")
+    patterns = ("host/lib/*.c", "host/lib/linux/*.c", "sw_ref/*.c")
     sources = [path for pattern in patterns for path in ROOT.glob(pattern)]
     includes = [f"-I{ROOT / name}" for name in ("host/include", "host/lib", "sw_ref", "sim/device")]
 
-    def line(sanitizer, *arguments):
-        if not (binary := folder / sanitizer).exists():
-            options = [
-                "-O1",
-                "-g",
-                f"-fsanitize={sanitizer}",
-                "-fno-sanitize-recover=all",
-                "-pthread",
-            ]
-            subprocess.run(["gcc", *options, *includes, *sources, "-ldl", "-o", binary], check=True)
+    def line(sanitizer, *arguments, program="stress"):
+        options = ["-O1", "-g", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-pthread"]
+        if not (objects := folder / sanitizer).exists():
+            objects.mkdir()
+            for number, source in enumerate(sources):
+                compiling = ["gcc", *options, *includes, "-c", source]
+                subprocess.run([*compiling, "-o", objects / f"{number}.o"], check=True)
+        if not (binary := objects / program).exists():
+            inputs = [ROOT / f"host/tests/{program}.c", *objects.glob("*.o")]
+            subprocess.run(["gcc", *options, *includes, *inputs, "-ldl", "-o", binary], check=True)
         # Older sanitizers cannot bear a newer kernel's wider address randomisation.
         return ["setarch", "-R", binary, *map(str, arguments)]
 
@@ -45,6 +47,29 @@ MEMORY = "address,undefined"
 def test_eight_threads(stress, sanitizer, board):
     for name, rounds in [("cpu", 10), (board, 1)]:
         assert subprocess.check_output(stress(sanitizer, name, 8, rounds)) == b"." * 8 * rounds
+
+
+@pytest.mark.parametrize("count", [1500, pytest.param(100_000, marks=pytest.mark.long)])
+def test_no_result_goes_to_the_wrong_caller_while_datagrams_are_lost(stress, count):
+    sanitizer = MEMORY if count < 100_000 else "null"  # the second costs no time
+    with UdpBoard(loss=0.02) as board:
+        line = stress(sanitizer, board.name, 16, count, program="mixed")
+        assert subprocess.check_output(line) == b"0\n"
+        assert len(board.in_flight) > count and board.model.slots == [None] * 4
+
+
+def test_threads_forks_closing_and_cancelling_on_a_link_that_comes_and_goes(stress):
+    with UdpBoard(loss=0.01) as board:
+        line = stress("thread", board.name, 8, 600, "stormy", program="mixed")
+        with subprocess.Popen(line, stdout=subprocess.PIPE) as program:
+            while program.poll() is None:
+                goal = len(board.in_flight) + 300
+                while len(board.in_flight) < goal and program.poll() is None:
+                    time.sleep(0.01)
+                board.is_up = False
+                time.sleep(0.8)
+                board.is_up = True
+            assert program.returncode == 0 and int(program.stdout.read()) > 0
 
 
 @pytest.mark.parametrize("name", ["cpu", "sim", "uart"])

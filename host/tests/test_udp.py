@@ -191,28 +191,33 @@ def is_request(frame):
 
 
 def test_no_late_copy_of_a_call_that_succeeded_undoes_later_work():
-    """The answer is slow, so the request is sent again, and that copy is held back."""
+    """The answer is overtaken, so the request is sent again, and that copy is held back."""
     with (network := Network()).open() as device:
-        answered, held = [], []
+        sent, answered = [], []
 
         def weather(frame):
             if not is_request(frame):
-                is_first = not answered
                 answered.append(frame)
-                return [(30_000 * is_first, frame)]
-            if len(answered) > 0 == len(held):
-                held.append(frames.from_board(frame)[1])
-                return []
-            return [(0, frame)]
+                return [(30_000 * (len(answered) == 1), frame)]
+            sent.append(frames.from_board(frame)[1])
+            is_the_copy = len(sent) == 3  # after the request, and the question about it
+            return [(0, frame)] * (not is_the_copy)
 
         network.weather = weather
         device.erase_all()
-        assert held
         other = network.wired
+        assert sealed.unseal(other.key, sent[2])[0] == Op.ERASE_ALL
         load = packet(Op.LOAD_EK, KEM.k, bytes(range(16)) + bytes(KEM.ek_bytes))
         assert other.datagrams(*sealed.parts(other.key, other.hello(), 0, load))
-        other.datagrams(*held)
+        other.datagrams(sent[2])
         assert device.info().slots_in_use == 1
+
+
+def test_a_slow_answer_is_asked_about_and_its_request_is_not_sent_again():
+    with (network := Network()).open() as device:
+        network.weather = lambda frame: [(0 if is_request(frame) else 700_000, frame)]
+        assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
+        assert (device.info().keygens, device.info().retries) == (1, 0)
 
 
 @pytest.mark.parametrize("arrives", ["before", "after"])
@@ -251,29 +256,29 @@ def test_a_path_that_drops_long_datagrams_is_an_error_that_says_so(operation):
             getattr(device, operation)(ALG, *arguments)
 
 
-def test_a_load_that_was_refused_and_then_ran_when_sent_again_leaves_no_key():
-    """Another host has the slot only while the first sending arrives, whose answer is slow."""
+def test_an_answer_to_an_earlier_sending_does_not_count():
+    """Another host has the slot only while the first sending arrives, whose answer is overtaken."""
     with (network := Network()).open() as device:
         wired, model = network.wired, network.model
         token = bytes(range(16))
-        loads = []
+        loads, answers = [], []
 
         def weather(frame):
             if is_request(frame) and len(frame) > KEM.ek_bytes:
                 loads.append(frame)
-                if len(loads) == 1:
-                    wired.over_uart(packet(Op.LOAD_EK, KEM.k, token + bytes(KEM.ek_bytes)))
-                    model.run(5000)
-                if len(loads) == 2:
-                    wired.over_uart(packet(Op.ERASE, 0, token))
-                    model.run(5000)
-                    return [(0, frame)]
-            is_for_a_load = not is_request(frame) and 0 < len(loads) < 3
-            return [(30_000 * is_for_a_load, frame)]
+                payload = token + bytes(KEM.ek_bytes)
+                others = [packet(Op.LOAD_EK, KEM.k, payload), packet(Op.ERASE, 0, token)]
+                wired.over_uart(others[len(loads) - 1])
+                model.run(5000)
+                network.inbox.extend(answers[:1])
+            if loads and not is_request(frame):
+                answers.append(frames.from_board(frame)[1])
+                return [(0, frame)] * (len(answers) > 1)
+            return [(0, frame)]
 
         network.weather = weather
         key = device.load_ek(ALG, bytes(KEM.ek_bytes))
-        assert len(loads) >= 3 and device.info().used_slots == (key.slot,) == (1,)
+        assert len(loads) == 2 and device.info().used_slots == (key.slot,) == (0,)
 
 
 def test_a_restored_host_repeats_no_nonce_and_takes_no_old_answer():
