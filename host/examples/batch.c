@@ -1,10 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
 // A server's side of many key exchanges: one resident key, and the link kept full.
 #include <kemcore.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CLIENTS = 50 };
+
+// A real event loop would wait for its sockets too.
+static kemcore_status collect(kemcore_device *device, const kemcore_job *jobs, int count) {
+  struct pollfd finished = {.events = POLLIN};
+  kemcore_status status = kemcore_get_descriptor(device, &finished.fd);
+  uint64_t news;
+
+  for (int oldest = 0; oldest < count && !status;) {
+    status = kemcore_poll(device, &jobs[oldest], 0);
+    if (status == KEMCORE_OK) oldest++;
+    if (status != KEMCORE_PENDING) continue;
+    status = KEMCORE_OK;
+    if (poll(&finished, 1, -1) > 0 && read(finished.fd, &news, sizeof news) < 0) perror("read");
+  }
+  return status;
+}
 
 int main(void) {
   static uint8_t ek[1184], c[CLIENTS][1088], sent[CLIENTS][32], received[CLIENTS][32];
@@ -25,7 +43,7 @@ int main(void) {
     jobs[i] = kemcore_decaps_resident_job(&key, c[i], sizeof c[i], received[i]);
     status = kemcore_submit(device, &jobs[i]);
   }
-  for (int i = 0; i < CLIENTS && !status; i++) status = kemcore_poll(device, &jobs[i], -1);
+  if (!status) status = collect(device, jobs, CLIENTS);
   kemcore_close(device);
 
   if (status) return fprintf(stderr, "%s\n", kemcore_status_message(status)), 1;

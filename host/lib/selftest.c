@@ -72,10 +72,17 @@ static kemcore_status test_set(kemcore_device *device, const known_answer *answe
   status = request_keygen(&r, set, seed, ek, p->ek_bytes, dk, p->dk_bytes);
   if ((status = send_uncounted(device, &r, status)) != KEMCORE_OK) return status;
 
+  memset(ek, 0, p->ek_bytes);
+  status = request_keygen_public(&r, set, seed, ek, p->ek_bytes);
+  if ((status = send_uncounted(device, &r, status)) != KEMCORE_OK) return status;
+
   status = request_encaps(&r, set, ek, p->ek_bytes, m, c, c_bytes, secret);
   if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
   status = request_decaps(&r, set, dk, p->dk_bytes, c, c_bytes, secret);
+  if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
+
+  status = request_decaps_seed(&r, set, seed, c, c_bytes, secret);
   if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
   c[0] ^= 1;  // too little to change the message, so only the comparison can notice

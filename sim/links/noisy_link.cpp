@@ -169,7 +169,7 @@ int main(int, char **argv) {
 
   board = new Board;
   Require(!kemcore_open(&cpu, "cpu") && !kemcore_open(&noisy, "uart:"), "cannot open");
-  Require(frames == 1 + 12, "a clean link needs one round trip for each operation");
+  Require(frames == 1 + 18, "a clean link needs one round trip for each operation");
   bytes_between_faults = 8000;
 
   while (done < total) {
