@@ -69,6 +69,7 @@ static uint32_t call_everything(void) {
   static const kemcore_callbacks CALLBACKS = {board_spi_transfer, board_now_ms, board_random, NULL};
   static const kemcore_set SET = KEMCORE_ML_KEM_512;
   static uint8_t scratch[KEMCORE_SCRATCH_BYTES], ek[800], dk[1632], c[768], sent[32], received[32];
+  static uint8_t seed[KEMCORE_SEED_BYTES];
   static kemcore_storage storage;
   static kemcore_device *device;
   static kemcore_info info;
@@ -79,6 +80,12 @@ static uint32_t call_everything(void) {
 
   for (depth = 32; depth < 4096; depth++) *(top - depth) = PAINT;
   CHECK(!kemcore_open_spi(&device, &storage, &CALLBACKS, scratch));
+  CHECK(!kemcore_set_timeout(device, 2000));
+  CHECK(!kemcore_keygen_seed(device, SET, ek, sizeof ek, seed));
+  CHECK(!kemcore_keygen_public(device, SET, seed, dk, sizeof dk) && !memcmp(ek, dk, sizeof ek));
+  CHECK(!kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, sent));
+  CHECK(!kemcore_decaps_seed(device, SET, seed, c, sizeof c, received));
+  CHECK(!memcmp(sent, received, sizeof sent));
   CHECK(!kemcore_keygen(device, SET, ek, sizeof ek, dk, sizeof dk));
   CHECK(!kemcore_encaps(device, SET, ek, sizeof ek, c, sizeof c, sent));
   CHECK(!kemcore_decaps(device, SET, dk, sizeof dk, c, sizeof c, received));
