@@ -11,7 +11,7 @@ package kemcore_program_pkg;
   import kemcore_protocol_pkg::*;
   import kemcore_step_pkg::*;
 
-  localparam int MaxSteps = 128;
+  localparam int MaxSteps = 256;
 
   // Mistakes
 
@@ -124,6 +124,9 @@ package kemcore_program_pkg;
     int length;
     step_t [MaxSteps-1:0] steps;
   } program_t;
+
+  // A cast, because lint takes a '0 of this width for a mistake.
+  localparam program_t NoSteps = program_t'(0);
 
   typedef logic [$bits(move_t)-1:0] job_t;
 

@@ -68,11 +68,36 @@ module kemcore_sequencer
   // Where the core goes without being asked. A failed load joins OpErase behind its token check.
   localparam pc_t ResetPc = pc_t'(Start[SetsPerOpcode*OpEraseAll]);
   localparam pc_t RefusePc = pc_t'(Start[SetsPerOpcode*OpRefuse]);
-  localparam pc_t ErasePc = pc_t'(Start[SetsPerOpcode*OpErase] + length_of(allow_erase('0)));
+  localparam pc_t ErasePc = pc_t'(Start[SetsPerOpcode*OpErase] + length_of(allow_erase(NoSteps)));
 
-  (* rom_style = "block" *)
-  logic [$bits(step_t)-1:0] rom[Steps];
+  // The ROM is cut into columns so narrow that one block RAM holds 4,096 steps of each. Fewer and
+  // wider blocks would need a multiplexer behind them, and a block RAM leaves no time for one.
+  localparam int ColumnBits = 4;
+  localparam int Columns = ($bits(step_t) + ColumnBits - 1) / ColumnBits;
+
+  // The last column may be narrower.
+  function automatic int bits_of(int column);
+    return column < Columns - 1 ? ColumnBits : $bits(step_t) - ColumnBits * column;
+  endfunction
+
   pc_t entry[Programs];
+  pc_t pc_q;
+  logic advance;
+  step_t fetched;  // the step at pc_q, from the cycle after advance
+
+  for (genvar column = 0; column < Columns; column++) begin : g_column
+    localparam int Bits = bits_of(column);
+
+    (* rom_style = "block" *)
+    logic [Bits-1:0] rom[Steps];
+    logic [Bits-1:0] read_q;
+
+    always_ff @(posedge clk_i) begin
+      if (advance) read_q <= rom[pc_q];
+    end
+
+    assign fetched[ColumnBits*column+:Bits] = read_q;
+  end
 
   for (genvar number = 0; number < Programs; number++) begin : g_program
     localparam opcode_e Opcode = opcode_of(number);
@@ -87,8 +112,16 @@ module kemcore_sequencer
     end
 
     assign entry[number] = pc_t'(Start[number]);
-    for (genvar i = 0; i < Program.length; i++) begin : g_step
-      initial rom[Start[number]+i] = Program.steps[i];
+    if (Program.length > 0) begin : g_steps
+      for (genvar column = 0; column < Columns; column++) begin : g_fill
+        localparam int Bits = bits_of(column);
+
+        initial begin
+          for (int i = 0; i < Program.length; i++) begin
+            g_column[column].rom[Start[number]+i] = Program.steps[i][ColumnBits*column+:Bits];
+          end
+        end
+      end
     end
   end
 
@@ -158,22 +191,15 @@ module kemcore_sequencer
 
   // Fetching
 
-  pc_t   pc_q;
-  logic  fetching_q;  // a program is running
-  step_t fetched_q;
-  logic  fetched_valid_q;
-  logic  skid_ready;
-  logic  advance;
-  logic  step_taken;
-  logic  unused_step_valid;  // step_o is zero without it
+  logic fetching_q;  // a program is running
+  logic fetched_valid_q;
+  logic skid_ready;
+  logic step_taken;
+  logic unused_step_valid;  // step_o is zero without it
 
   assign advance = !fetched_valid_q || skid_ready;
   assign step_taken = (step_o.move && move_ready_i) || (step_o.multiply && multiply_room_i) ||
       (step_o.combine && combine_room_i) || acted_q;
-
-  always_ff @(posedge clk_i) begin
-    if (advance) fetched_q <= rom[pc_q];
-  end
 
   always_ff @(posedge clk_i) begin
     if (advance) begin
@@ -203,7 +229,7 @@ module kemcore_sequencer
       .rst_i(rst_i || jump_q),
       .in_valid_i(fetched_valid_q),
       .in_ready_o(skid_ready),
-      .in_data_i(fetched_q),
+      .in_data_i(fetched),
       .out_valid_o(unused_step_valid),
       .out_ready_i(step_taken),
       .out_data_o(step_o)

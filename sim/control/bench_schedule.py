@@ -8,17 +8,24 @@ import cocotb
 from cocotb.triggers import Timer
 
 from sim.listing.elaborate import elaborate
+from testkit.cases import pack
+
+
+def word_at(columns, address):
+    pieces = [column[address].value for column in columns]
+    return pack(map(int, pieces), len(pieces[0]))
 
 
 @cocotb.test()
 async def the_rom_holds_the_programs_that_yosys_computes(dut):
     await Timer(1, "ns")
-    rom, entries = dut.u_sequencer.rom, dut.u_sequencer.entry
+    columns = [column.rom for column in dut.u_sequencer.g_column]
+    entries = dut.u_sequencer.entry
     seen = set()
     for k in (2, 3, 4):
         for opcode, command in elaborate(k).commands.items():
             entry = int(entries[4 * opcode + command.k - 2].value)
             for index, step in command.steps.items():
-                assert int(rom[entry + index].value) == step.bits, (command.name, k, index)
+                assert word_at(columns, entry + index) == step.bits, (command.name, k, index)
                 seen.add(entry + index)
-    assert seen == set(range(len(rom)))
+    assert seen == set(range(len(columns[0])))

@@ -49,7 +49,7 @@ CASES = {
     # First, so that it falls on a command that needs a token.
     "no_token_check": case("token is never compared", ANSWER),
     "no_program": case("has no program", step=0),
-    "too_long": case("longer than MaxSteps", f"for (int i = 0; i < 130; i++) {TOKEN}", step=128),
+    "too_long": case("longer than MaxSteps", f"for (int i = 0; i < 258; i++) {TOKEN}", step=256),
     "no_source": case("no source", TOKEN, move("to_hash(Sha3_256)")),
     "two_sources": case("two sources", move("from_request() | from_ram(SeedH) | to_response()")),
     "two_counts": case("two sources", move("from_request(1) | from_request(2) | to_ram(C1)")),
@@ -129,7 +129,7 @@ package kemcore_schedule_pkg;
   endfunction
 
   function automatic program_t schedule(opcode_e opcode, int k, int slots);
-    program_t p = '0;
+    program_t p = NoSteps;
     CASES
     // Sound programs for the rest; and one too many, for a k that INFO does not take.
     if (has_row(opcode) && is_own_k(opcode, k) || opcode == OpInfo && k == 3) begin
