@@ -20,6 +20,8 @@ from testkit.requests import any_request, good_request
 LANE_RAM = "kemcore_top.u_lane_ram.u_ram.words"
 FIRST_SLOT = slice(64, 76)  # its token, H(ek) and z
 MAIN_OPS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.LOAD_SEED, *USES)
+DECAPS_OPS = (Op.DECAPS, Op.DECAPS_RESIDENT, Op.DECAPS_SEED)
+SEED_OPS = (Op.KEYGEN_PUBLIC, Op.DECAPS_SEED)
 
 
 @cocotb.test
@@ -47,7 +49,7 @@ async def requests_good_and_bad_back_to_back(dut):
 @cocotb.test
 async def a_source_or_sink_that_almost_stops(dut):
     core = await Core.start(dut)
-    for op in (Op.KEYGEN, Op.ENCAPS, Op.DECAPS):
+    for op in (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, *SEED_OPS):
         await core.ask(good_request(random, core.model, op, SETS[2]), Pace(0.93, 0.93))
     for op in Op:  # long enough for every FIFO to fill, or to run dry
         await core.ask(good_request(random, core.model, op, SETS[0], slot=0), Pace(0.02, 0.02, 300))
@@ -56,7 +58,7 @@ async def a_source_or_sink_that_almost_stops(dut):
 @cocotb.test
 async def reset_in_mid_operation_clears_every_memory(dut):
     core = await Core.start(dut)
-    for op in (*MAIN_OPS, Op.LOAD_DK, Op.DECAPS):
+    for op in (*MAIN_OPS, *SEED_OPS, Op.LOAD_DK, Op.DECAPS):
         await core.ask(good_request(random, core.model, Op.LOAD_SEED, SETS[2], slot=0))
         request = good_request(random, core.model, op, SETS[2], slot=0)
         await core.exchange(
@@ -86,15 +88,21 @@ def secret_script(kem, seed, rng, accepts):
     # One run of the two accepts the ciphertext, and the other has another s and rejects it.
     s = dk[: 384 * kem.k] if accepts else rng.randbytes(384 * kem.k)
     dk = s + dk[384 * kem.k : -32] + rng.randbytes(32)
+    own_seed = seed[:32] + dk[-32:]
     bad_dk = with_bit_flipped(dk, 8 * (len(dk) - 64))
     for op, payload, resident in [
-        (Op.KEYGEN, seed[:32] + dk[-32:], False),
+        (Op.KEYGEN, own_seed, False),
         (Op.ENCAPS, ek + m, False),
         (Op.ENCAPS, b"\xff" * len(ek) + m, False),
         (Op.DECAPS, decaps_payload(dk, c), False),
         (Op.DECAPS, decaps_payload(bad_dk, c), False),
         (Op.DECAPS, decaps_payload(dk, c)[: -len(ek)], False),
         (Op.DECAPS, decaps_payload(dk, c) + m, False),
+        (Op.KEYGEN_PUBLIC, own_seed, False),
+        (Op.KEYGEN_PUBLIC, own_seed + m, False),
+        (Op.DECAPS_SEED, own_seed + c, False),
+        (Op.DECAPS_SEED, own_seed + c[:64], False),
+        (Op.DECAPS_SEED, own_seed + c + m, False),
         (Op.CHECK_DK, dk, False),
         (0xFF, dk, False),
         (Op.DECAPS_RESIDENT, token + c, False),
@@ -107,7 +115,7 @@ def secret_script(kem, seed, rng, accepts):
         (Op.ERASE, token, False),
         (Op.LOAD_DK, token + dk, True),
         (Op.ERASE_SLOT, b"", False),
-        (Op.LOAD_SEED, token + seed[:32] + dk[-32:], True),
+        (Op.LOAD_SEED, token + own_seed, True),
         (Op.ERASE_ALL, b"", False),
     ]:
         yield packet(op, kem.k, payload), resident, c, shared
@@ -148,12 +156,14 @@ async def no_timing_and_nothing_left_depends_on_a_secret(dut, k):
         await core.reset()
         runs.append(steps := [])
         for request, resident, c, shared in secret_script(SETS[k - 2], seed, rng, accepts):
-            if request[0] in (Op.KEYGEN, Op.LOAD_SEED):
+            makes_key = request[0] in (Op.KEYGEN, Op.LOAD_SEED, Op.KEYGEN_PUBLIC)
+            # With another sigma, DECAPS_SEED has another s, and rejects the ciphertext.
+            if makes_key or (request[0] == Op.DECAPS_SEED and not accepts):
                 cocotb.start_soon(change_sigma(core, rng))
             with timing(dut) as traces:
                 response = await core.send(request, pace)
             assert sum(path.endswith("addr_i") for path in traces) >= 30 and len(traces) > 250
-            if request[0] in (Op.DECAPS, Op.DECAPS_RESIDENT) and response[0] == Status.OK:
+            if request[0] in DECAPS_OPS and response[0] == Status.OK:
                 assert (response[8:] == shared) == accepts
             state = secret_free_state(dut, resident, c)
             assert not holds_a_lane_of(state, seed[:32]), "d, which both runs must share"

@@ -7,11 +7,28 @@ from typing import NamedTuple
 from testkit.reference import SETS, Set
 
 VERSION = 2
-Op = enum.IntEnum(
-    "Op",
-    "INFO KEYGEN ENCAPS DECAPS CHECK_EK CHECK_DK LOAD_EK LOAD_DK LOAD_SEED"
-    " ENCAPS_RESIDENT DECAPS_RESIDENT ERASE ERASE_ALL ERASE_SLOT",
-)
+
+
+class Op(enum.IntEnum):
+    INFO = 1
+    KEYGEN = 2
+    ENCAPS = 3
+    DECAPS = 4
+    CHECK_EK = 5
+    CHECK_DK = 6
+    LOAD_EK = 7
+    LOAD_DK = 8
+    LOAD_SEED = 9
+    ENCAPS_RESIDENT = 10
+    DECAPS_RESIDENT = 11
+    ERASE = 12
+    ERASE_ALL = 13
+    ERASE_SLOT = 14
+    KEYGEN_PUBLIC = 15
+    DECAPS_SEED = 16
+
+
+UNKNOWN_OPCODES = sorted(set(range(256)) - set(Op))
 Status = enum.IntEnum(
     "Status",
     "OK UNKNOWN_COMMAND UNKNOWN_SET UNKNOWN_SLOT SHORT_PACKET LONG_PACKET BAD_EK BAD_DK NO_KEY"
@@ -24,9 +41,9 @@ WITH_TOKEN = (*LOADS, *USES, Op.ERASE)
 WITH_SLOT = (*WITH_TOKEN, Op.ERASE_SLOT)
 WITHOUT_SET = (Op.INFO, Op.ERASE, Op.ERASE_ALL, Op.ERASE_SLOT)
 COUNTED = (
-    (Op.KEYGEN, Op.LOAD_SEED),
+    (Op.KEYGEN, Op.LOAD_SEED, Op.KEYGEN_PUBLIC),
     (Op.ENCAPS, Op.ENCAPS_RESIDENT),
-    (Op.DECAPS, Op.DECAPS_RESIDENT),
+    (Op.DECAPS, Op.DECAPS_RESIDENT, Op.DECAPS_SEED),
 )
 
 
@@ -53,6 +70,8 @@ def payload_bytes(op, kem):
         Op.LOAD_SEED: 64,
         Op.ENCAPS_RESIDENT: 32,
         Op.DECAPS_RESIDENT: kem.c_bytes,
+        Op.KEYGEN_PUBLIC: 64,
+        Op.DECAPS_SEED: 64 + kem.c_bytes,
     }[op]
 
 
@@ -147,4 +166,8 @@ class Model:
                 self.slots[slot] = None
             case Op.ERASE_ALL:
                 self.slots = [None] * len(self.slots)
+            case Op.KEYGEN_PUBLIC:
+                return kem.keygen(data)[0]
+            case Op.DECAPS_SEED:
+                return kem.decaps(kem.keygen(data[:64])[1], data[64:])
         return b""

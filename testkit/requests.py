@@ -11,7 +11,8 @@ def good_request(rng, model, op, kem=None, slot=None, bad_key=False):
     slot = rng.randrange(len(model.slots)) if slot is None else slot
     held = model.slots[slot]
     kem = held.kem if held and op in USES else kem or rng.choice(SETS)
-    ek, dk = kem.keygen(rng.randbytes(64))
+    seed = rng.randbytes(64)
+    ek, dk = kem.keygen(seed)
     c = kem.encaps(held.ek if held and op in USES else ek, rng.randbytes(32))[1]
     if rng.random() < 0.3:
         c = with_bit_flipped(c, rng.randrange(8 * len(c)))
@@ -30,6 +31,8 @@ def good_request(rng, model, op, kem=None, slot=None, bad_key=False):
         Op.LOAD_SEED: rng.randbytes(64),
         Op.ENCAPS_RESIDENT: rng.randbytes(32),
         Op.DECAPS_RESIDENT: c,
+        Op.KEYGEN_PUBLIC: seed,
+        Op.DECAPS_SEED: seed + c,
     }.get(op, b"")
     token = (held.token if held else rng.randbytes(16)) if op in WITH_TOKEN else b""
     return packet(op, kem.k, token + payload, slot, rng.random() < 0.1, rng.randbytes(4))

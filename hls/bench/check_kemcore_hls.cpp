@@ -53,10 +53,13 @@ static void check_set(unsigned k) {
   expect_answer(kOpKeygen, k, d + z, kStatusOk, dk, "KeyGen");
   expect_answer(kOpEncaps, k, ek + m, kStatusOk, key + c, "Encaps");
   expect_answer(kOpDecaps, k, decaps_fields(dk, c), kStatusOk, key, "Decaps");
+  expect_answer(kOpKeygenPublic, k, d + z, kStatusOk, ek, "KeyGen for ek alone");
+  expect_answer(kOpDecapsSeed, k, d + z + c, kStatusOk, key, "Decaps from the seed");
 
   c[0] ^= 1;
   mlkem_decaps_internal(set, key.data(), dk.data(), c.data());
   expect_answer(kOpDecaps, k, decaps_fields(dk, c), kStatusOk, key, "implicit rejection");
+  expect_answer(kOpDecapsSeed, k, d + z + c, kStatusOk, key, "implicit rejection from the seed");
 
   ek[0] = ek[1] = 0xff;
   dk[dk.size() - 33] ^= 1;
@@ -75,6 +78,6 @@ void check_kemcore_hls() {
   expect_answer(kOpKeygen, 3, Bytes(72), kStatusLongPacket, none, "a long packet");
 
   Bytes info = {'k', 'e', 'm', 'c', 'o', 'r', 'e', 0, 2, 4, 0, 0, 0, 0, 0, 0};
-  for (uint64_t count : {3u, 3u, 6u}) append_lane(info, count);
+  for (uint64_t count : {6u, 3u, 12u}) append_lane(info, count);
   expect_answer(kOpInfo, 0, none, kStatusOk, info, "INFO");
 }

@@ -21,16 +21,22 @@ Status execute(Request request, Counters &counters, Memories &m, Payload &answer
   const ParameterSet set = {request.k};
   const bool takes_ek = request.opcode == kOpEncaps || request.opcode == kOpCheckEk;
   const bool takes_dk = request.opcode == kOpDecaps || request.opcode == kOpCheckDk;
+  const bool takes_seed = request.opcode == kOpKeygen || request.opcode == kOpKeygenPublic ||
+                          request.opcode == kOpDecapsSeed;
   if (takes_ek && !passes_modulus_check(set, m)) return kStatusBadEk;
   if (takes_dk && !passes_hash_check(set, m)) return kStatusBadDk;
+  if (takes_seed) ml_kem_keygen_internal(set, m);
 
   switch (request.opcode.to_int()) {
     case kOpInfo:
       answer = payload(write_info(counters, m.lanes));
       break;
     case kOpKeygen:
-      ml_kem_keygen_internal(set, m);
       answer = payload(set.dk());
+      if (request.counted) counters.keygens++;
+      break;
+    case kOpKeygenPublic:
+      answer = payload(set.ek());
       if (request.counted) counters.keygens++;
       break;
     case kOpEncaps:
@@ -39,6 +45,7 @@ Status execute(Request request, Counters &counters, Memories &m, Payload &answer
       if (request.counted) counters.encapsulations++;
       break;
     case kOpDecaps:
+    case kOpDecapsSeed:
       ml_kem_decaps_internal(set, m);
       answer = payload(seed_at(kAtKey));
       if (request.counted) counters.decapsulations++;

@@ -18,24 +18,68 @@ static address_t address_in(Payload fields, address_t i) {
   return fields.third.start + i - third;
 }
 
+// What a command's header names, beside its opcode.
+struct Command {
+  bool exists;
+  bool takes_set;
+  bool takes_slot;
+};
+
+static Command command_of(byte_t opcode) {
+#pragma HLS INLINE
+  Command command = {true, false, false};
+  switch (opcode.to_int()) {
+    case kOpInfo:
+    case kOpEraseAll:
+      break;
+    case kOpKeygen:
+    case kOpKeygenPublic:
+    case kOpEncaps:
+    case kOpDecaps:
+    case kOpDecapsSeed:
+    case kOpCheckEk:
+    case kOpCheckDk:
+      command.takes_set = true;
+      break;
+    case kOpLoadEk:
+    case kOpLoadDk:
+    case kOpLoadSeed:
+    case kOpEncapsResident:
+    case kOpDecapsResident:
+      command.takes_set = true;
+      command.takes_slot = true;
+      break;
+    case kOpErase:
+    case kOpEraseSlot:
+      command.takes_slot = true;
+      break;
+    default:
+      command.exists = false;
+      break;
+  }
+  return command;
+}
+
 static Status check_header(byte_t opcode, byte_t k, byte_t flags) {
 #pragma HLS INLINE
-  const bool takes_set = opcode >= kOpKeygen && opcode <= kOpDecapsResident;
-  const bool takes_slot = (opcode >= kOpLoadEk && opcode <= kOpErase) || opcode == kOpEraseSlot;
-  if (opcode < kOpInfo || opcode > kOpEraseSlot || flags > 1) return kStatusUnknownCommand;
-  if (takes_set && (k < 2 || k > kMaxK)) return kStatusUnknownSet;
-  return takes_slot ? kStatusUnknownSlot : kStatusOk;
+  const Command command = command_of(opcode);
+  if (!command.exists || flags > 1) return kStatusUnknownCommand;
+  if (command.takes_set && (k < 2 || k > kMaxK)) return kStatusUnknownSet;
+  return command.takes_slot ? kStatusUnknownSlot : kStatusOk;
 }
 
 static Payload fields_of(byte_t opcode, ParameterSet set) {
 #pragma HLS INLINE
   switch (opcode.to_int()) {
     case kOpKeygen:
+    case kOpKeygenPublic:
       return payload(seed_at(kAtD), set.z());
     case kOpEncaps:
       return payload(set.ek(), seed_at(kAtM));
     case kOpDecaps:
       return payload(set.z(), set.c(), set.dk_without_z());
+    case kOpDecapsSeed:
+      return payload(seed_at(kAtD), set.z(), set.c());
     case kOpCheckEk:
       return payload(set.ek());
     case kOpCheckDk:

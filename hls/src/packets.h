@@ -28,6 +28,8 @@ enum {
   kOpErase = 12,
   kOpEraseAll = 13,
   kOpEraseSlot = 14,
+  kOpKeygenPublic = 15,
+  kOpDecapsSeed = 16,
 };
 
 // The other statuses need a slot.

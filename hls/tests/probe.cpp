@@ -118,20 +118,29 @@ static void print_after_reset() {
   ask(from_hex(request));
 }
 
-// Under Valgrind, takes requests, each with a string that has a 1 for each of its secret bytes.
-// Prints each status, and whether the first byte of the payload came out as a secret.
+// rho is made from d, and is public. It shares a stream with s, so its lanes are told by their
+// value.
+static std::string rho;
+
+static void reveal_rho(const char *stream, void *value, size_t size) {
+  if (std::string(stream) != "operand_bytes") return;
+  std::string lane(static_cast<const char *>(value), size);
+  VALGRIND_MAKE_MEM_DEFINED(&lane[0], size);
+  if (rho.find(lane) != std::string::npos) VALGRIND_MAKE_MEM_DEFINED(value, size);
+}
+
+// Under Valgrind, takes requests, each with a string that has a 1 for each of its secret bytes, and
+// its key's rho. Prints each status, and whether the first byte of the payload came out as a
+// secret.
 static void follow_secrets() {
-  std::string hex, mask;
-  while (std::cin >> hex >> mask) {
+  std::string hex, mask, rho_hex;
+  hls::stream_observer = reveal_rho;
+  while (std::cin >> hex >> mask >> rho_hex) {
     std::string request = from_hex(hex);
+    rho = from_hex(rho_hex);
     for (size_t i = 0; i < request.size(); i++) {
       if (mask[i] == '1') VALGRIND_MAKE_MEM_UNDEFINED(&request[i], 1);
     }
-    // rho is made from d, and is public. In KeyGen nothing else takes this stream.
-    hls::stream_observer = [](const char *name, void *value, size_t size) {
-      if (std::string(name) == "operand_bytes") VALGRIND_MAKE_MEM_DEFINED(value, size);
-    };
-    if (request[0] != kOpKeygen) hls::stream_observer = nullptr;
     const uint8_t *response = ask(request);
     uint8_t secret_bits = 0;
     (void)VALGRIND_GET_VBITS(response + 8, &secret_bits, 1);

@@ -7,6 +7,7 @@ import itertools
 import pytest
 
 from hls.tests.design import FULL
+from testkit import seeds
 from testkit.cases import (
     encode12,
     low_bits,
@@ -15,7 +16,7 @@ from testkit.cases import (
     with_coefficient,
     with_ek,
 )
-from testkit.model import WITH_SLOT, Model, Op, Status, decaps_payload, packet
+from testkit.model import UNKNOWN_OPCODES, WITH_SLOT, Model, Op, Status, decaps_payload, packet
 from testkit.raw import RawCore
 from testkit.reference import SETS, N, Q
 from testkit.requests import damaged, good_request
@@ -59,7 +60,7 @@ def test_good_and_malformed_packets_get_the_rtl_s_answers(core, rtl, rng):
 
 
 def test_each_fault_in_a_header_has_its_status(core, rtl):
-    for opcode in (0, *range(len(Op) + 1, 256)):
+    for opcode in UNKNOWN_OPCODES:
         request = packet(opcode, 3, bytes(8 * (opcode % 3)))
         assert core.ask(request) == rtl.ask(request) == (Status.UNKNOWN_COMMAND, b"")
     for bit in range(1, 8):
@@ -91,6 +92,23 @@ def test_rejection_notices_the_low_bit_of_a_coefficient(core, rng, kem):
         altered = with_bit_flipped(c, bit)
         answer = core.ask(packet(Op.DECAPS, kem.k, decaps_payload(dk, altered)))
         assert answer == (Status.OK, hashlib.shake_256(dk[-32:] + altered).digest(32)), bit
+
+
+def test_seed_commands_on_nist_s_keys(core, rng, vectors):
+    seeds.check_nist_keys(core, rng, vectors)
+
+
+def test_seed_commands_on_keys_with_an_unlucky_sampler(core):
+    seeds.check_unlucky_keys(core)
+
+
+def test_seed_commands_count_as_one_operation_each(core, rng):
+    seeds.check_counters(core, rng)
+
+
+@each_set
+def test_decaps_seed_notices_the_low_bit_of_a_coefficient(core, rng, kem):
+    seeds.check_rejections(core, rng, kem, some(low_bits(kem)))
 
 
 @each_set

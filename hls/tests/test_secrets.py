@@ -24,18 +24,22 @@ def public(data):
 
 
 def operations(kem, rng):
-    """Requests on fresh secrets, each with a digit for every byte: 1 where it is secret."""
+    """Requests on fresh secrets, each with its key's rho and a digit a byte: 1 for a secret."""
     ek, dk = kem.keygen(seed := rng.randbytes(64))
     c = kem.encaps(ek, m := rng.randbytes(32))[1]
     s, z = dk[: 384 * kem.k], dk[-32:]
     decaps_mask = secret(z) + public(c) + secret(s) + public(dk[len(s) : -32])
     payloads = [
         (Op.KEYGEN, seed, secret(seed)),
+        (Op.KEYGEN_PUBLIC, seed, secret(seed)),
+        (Op.DECAPS_SEED, seed + c, secret(seed) + public(c)),
+        (Op.DECAPS_SEED, seed + with_bit_flipped(c, 0), secret(seed) + public(c)),
         (Op.ENCAPS, ek + m, public(ek) + secret(m)),
         (Op.DECAPS, decaps_payload(dk, c), decaps_mask),
         (Op.DECAPS, decaps_payload(dk, with_bit_flipped(c, 0)), decaps_mask),
     ]
-    return [(packet(op, kem.k, data), public(bytes(8)) + mask) for op, data, mask in payloads]
+    rho = ek[-32:]
+    return [(packet(op, kem.k, data), rho, public(bytes(8)) + mask) for op, data, mask in payloads]
 
 
 @pytest.fixture
@@ -43,7 +47,7 @@ def follow_secrets(probe, program):
     valgrind = [program("valgrind"), "-q", f"--error-exitcode={LEAK}"]
 
     def run(requests):
-        words = [word for request, mask in requests for word in (request.hex(), mask)]
+        words = [word for data, rho, mask in requests for word in (data.hex(), mask, rho.hex())]
         return probe("follow-secrets", *words, under=valgrind, check=False)
 
     return run
@@ -58,7 +62,7 @@ def test_no_branch_or_address_depends_on_a_secret(follow_secrets, rng):
 
 def test_valgrind_sees_the_branch_on_a_key_that_is_called_secret(follow_secrets):
     ek = bytes(SETS[0].ek_bytes)
-    request = packet(Op.CHECK_EK, 2, ek), public(bytes(8)) + secret(ek)
+    request = packet(Op.CHECK_EK, 2, ek), ek[-32:], public(bytes(8)) + secret(ek)
     assert follow_secrets([request]).returncode == LEAK
 
 
@@ -88,12 +92,14 @@ def test_every_request_leaves_the_same_behind(residue, rng, kem):
     for part in ("memories", "partial_sums", "scatter_after", "squeezed", "inverse6"):
         assert any(name.endswith(part) for name in idle)
 
-    requests = [request for request, _ in operations(kem, rng)]
-    decaps = requests[-1]
+    requests = [request for request, *_ in operations(kem, rng)]
+    last_of = {request[0]: request for request in requests}
+    decaps = last_of[Op.DECAPS]
     cases = [
         *((request, Status.OK) for request in requests),
         (decaps[:-8], Status.SHORT_PACKET),
         (decaps + bytes(8), Status.LONG_PACKET),
+        (last_of[Op.DECAPS_SEED][:-8], Status.SHORT_PACKET),
         (with_bit_flipped(decaps, 8 * len(decaps) - 1), Status.BAD_DK),
         (packet(Op.ENCAPS, kem.k, b"\xff" * kem.ek_bytes + rng.randbytes(32)), Status.BAD_EK),
     ]

@@ -31,6 +31,8 @@ typedef enum {
   OP_ERASE = 12,
   OP_ERASE_ALL = 13,
   OP_ERASE_SLOT = 14,
+  OP_KEYGEN_PUBLIC = 15,
+  OP_DECAPS_SEED = 16,
   OP_PAIR = 128,  // for the Ethernet link, and unknown to the core
 } protocol_opcode;
 

@@ -163,8 +163,8 @@ module kemcore_poly_path
     decoder_idle_o <= bytes_idle && decoder_idle && !decoder_push_i;
   end
 
-  // Each of the NTT's three sources depends on the results of the one before, so at most one of
-  // them has a word for it. Products are what goes through the inverse.
+  // The schedule lets each of the NTT's three sources finish before the next begins, so at most one
+  // of them has a word for it. Products are what goes through the inverse.
 
   word_t ntt_word;
   logic  ntt_valid;

@@ -25,7 +25,9 @@ Opcodes
     OpDecapsResident = 11,
     OpErase = 12,
     OpEraseAll = 13,
-    OpEraseSlot = 14
+    OpEraseSlot = 14,
+    OpKeygenPublic = 15,
+    OpDecapsSeed = 16
   } opcode_e;
 
   // What the core must know about a command, apart from its program. Join these with `|`.
@@ -69,6 +71,8 @@ Opcodes
       OpErase: return '{"ERASE", TakesSlot};
       OpEraseAll: return '{"ERASE_ALL", NoProperties};
       OpEraseSlot: return '{"ERASE_SLOT", TakesSlot};
+      OpKeygenPublic: return '{"KEYGEN_PUBLIC", TakesSet | CountsAsKeygen};
+      OpDecapsSeed: return '{"DECAPS_SEED", TakesSet | CountsAsDecaps};
       default: return '0;
     endcase
   endfunction

@@ -51,11 +51,20 @@ package kemcore_schedule_pkg;
 
   // Parts that several commands share
 
-  // SamplePolyCBD_eta(PRF_eta(seed, n)). The first call takes its seed from G, and keeps it.
-  function automatic program_t sample_poly_cbd(program_t p, int n, digest_e eta, route_t route);
-    part_t seed = n == 0 ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
+  // SamplePolyCBD_eta(PRF_eta(seed, n)). A `new_seed` comes from G, and is kept for later calls.
+  function automatic program_t sample_poly_cbd(program_t p, int n, digest_e eta, route_t route,
+                                               logic new_seed = 1'b0);
+    part_t seed = new_seed ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
     p = move(p, seed | to_hash(Prf));
     return move(p, suffix(1, n) | to_hash(Prf, eta, route));
+  endfunction
+
+  // The vector that the multiplier's rows share: NTT(s) or NTT(y).
+  function automatic program_t sample_vector(program_t p, int k, logic new_seed);
+    for (int i = 0; i < k; i++) begin
+      p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply, new_seed && i == 0);
+    end
+    return p;
   endfunction
 
   // A[i, j] = SampleNTT(rho || j || i)
@@ -72,6 +81,19 @@ package kemcore_schedule_pkg;
   // Zeroes the seeds from `first` to `last`.
   function automatic program_t wipe(program_t p, buffer_e first, buffer_e last);
     return move(p, from_zeros(last - first + SeedLanes) | to_ram(first));
+  endfunction
+
+  // Takes d from the request, and starts (rho, sigma) = G(d || k).
+  function automatic program_t receive_d(program_t p, int k);
+    p = move(p, from_request() | to_hash(G));
+    return move(p, suffix(1, k) | to_hash(G));
+  endfunction
+
+  // Takes t from the encoder, to `to_t` as well, and starts H(ek).
+  function automatic program_t hash_own_ek(program_t p, int k, part_t to_t);
+    p = move(p, from_encoder(vector_lanes(k)) | to_hash(H) | to_t);
+    p = move(p, from_ram(SeedRho) | to_hash(H));
+    return move(p, suffix() | to_hash(H));
   endfunction
 
   // Takes ek from the request, and starts H(ek).
@@ -135,24 +157,46 @@ package kemcore_schedule_pkg;
 
   // K-PKE
 
-  // Algorithm 13, once (rho, sigma) is on its way from G. s goes to `to_s`; t stays in the encoder.
-  function automatic program_t k_pke_keygen(program_t p, int k, part_t to_s, logic store);
-    p = move(p, from_digest() | to_ram(SeedRho));
-    for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
-    // s times one is how s reaches the encoder, and is kept for the rows below.
+  // The vector times one, which is how it reaches the encoder. This is the first of its `rows`.
+  function automatic program_t encode_vector(program_t p, int k, int rows);
     for (int i = 0; i < k; i++) begin
-      p = multiply(p, OperandOne, term(0, k + 1, 1'b1, ToCombine));
+      p = multiply(p, OperandOne, term(0, rows, 1'b1, ToCombine));
       p = combine(p, PlusProduct, 12);
     end
-    for (int i = 0; i < k; i++) begin  // t = A s + e
-      p = sample_poly_cbd(p, k + i, eta1(k), ToNttThenCombine);
-      p = combine(p, PlusProduct | PlusNtt, 12);
-      for (int j = 0; j < k; j++) begin
-        factor_t times_s = term(i + 1, k + 1, j == k - 1, ToCombine);
-        p = sample_ntt(p, i, j);
-        p = multiply(p, OperandMatrix, times_s, key_a(i, j), store);
-      end
-      p = move(p, from_encoder(vector_lanes(1)) | to_s);
+    return p;
+  endfunction
+
+  // NTT(e[i])
+  function automatic program_t sample_e(program_t p, int k, int i);
+    return sample_poly_cbd(p, k + i, eta1(k), ToNttThenCombine);
+  endfunction
+
+  // t[i] = A[i] s + e[i], as `row` of the `rows` that use s. The first `sampled` entries of A[i]
+  // are on their way already.
+  function automatic program_t compute_t(program_t p, int k, int i, int row, int rows, logic store,
+                                         int sampled = 0);
+    p = combine(p, PlusProduct | PlusNtt, 12);
+    for (int j = 0; j < k; j++) begin
+      if (j >= sampled) p = sample_ntt(p, i, j);
+      p = multiply(p, OperandMatrix, term(row, rows, j == k - 1, ToCombine), key_a(i, j), store);
+    end
+    return p;
+  endfunction
+
+  // Algorithm 13, once (rho, sigma) is on its way from G. The encoder gives s if `with_s`, then t.
+  // Each row passes one polynomial that is ready by then to `to_key`. That leaves all of t in the
+  // encoder if there is s before it, and otherwise its last polynomial.
+  function automatic program_t k_pke_keygen(program_t p, int k, logic with_s, part_t to_key,
+                                            logic store);
+    int first_row = with_s ? 1 : 0;
+    int rows = first_row + k;
+    p = move(p, from_digest() | to_ram(SeedRho));
+    p = sample_vector(p, k, 1'b1);
+    if (with_s) p = encode_vector(p, k, rows);
+    for (int i = 0; i < k; i++) begin
+      p = sample_e(p, k, i);
+      p = compute_t(p, k, i, first_row + i, rows, store);
+      if (with_s || i > 0) p = move(p, from_encoder(vector_lanes(1)) | to_key);
     end
     return p;
   endfunction
@@ -162,7 +206,7 @@ package kemcore_schedule_pkg;
   function automatic program_t k_pke_encrypt(program_t p, int k, logic resident);
     operand_e t = resident ? OperandResident : OperandDecoded;
     operand_e a = resident ? OperandResident : OperandMatrix;
-    for (int i = 0; i < k; i++) p = sample_poly_cbd(p, i, eta1(k), ToNttThenMultiply);
+    p = sample_vector(p, k, 1'b1);
     for (int j = 0; j < k; j++) begin  // v = NTT^-1(t y) + e2 + mu
       p = multiply(p, t, term(0, k + 1, j == k - 1, ToNttThenCombine), KeyT + j);
     end
@@ -179,14 +223,67 @@ package kemcore_schedule_pkg;
     return p;
   endfunction
 
+  // NTT^-1(s NTT(u)). One of the two is the `operand`, and the other the vector, in this `row`.
+  function automatic program_t multiply_s_and_u(program_t p, int k, operand_e operand, int row,
+                                                int rows);
+    for (int j = 0; j < k; j++) begin
+      p = multiply(p, operand, term(row, rows, j == k - 1, ToNttThenCombine), KeyS + j);
+    end
+    return p;
+  endfunction
+
+  // m, from that product and v. The sum is -w, and Compress_1 gives the same for x and -x.
+  function automatic program_t compute_m(program_t p);
+    return combine(p, PlusNtt | MinusDecoded, 1);
+  endfunction
+
   // Algorithm 15, on c1, s and c2 as they reach the decoder in that order. The encoder gives m.
   function automatic program_t k_pke_decrypt(program_t p, int k, logic resident);
-    operand_e s = resident ? OperandResident : OperandDecoded;
+    p = multiply_s_and_u(p, k, resident ? OperandResident : OperandDecoded, 0, 1);
+    return compute_m(p);
+  endfunction
+
+  // How many entries of A[0] Keccak samples while c1 arrives. One more would hold up s.
+  function automatic int entries_ahead(int k);
+    return k - 1;
+  endfunction
+
+  // Takes c from the request while Keccak runs G(d || k) and starts on A. The encoder gives NTT(u).
+  function automatic program_t receive_c_ahead_of_key(program_t p, int k);
+    int lanes = poly_lanes(du(k));
+    part_t to_u = to_decoder(du(k), ToNttThenMultiply);
+    p = encode_vector(p, k, 1);
     for (int j = 0; j < k; j++) begin
-      p = multiply(p, s, term(0, 1, j == k - 1, ToNttThenCombine), KeyS + j);
+      p = move(p, from_request(lanes) | to_ram(C1 + j * lanes) | to_u);
+      if (j == 0) begin
+        p = move(p, from_digest() | to_ram(SeedRho));
+        p = move(p, from_digest() | to_ram(SeedNoise));
+      end
+      if (j < entries_ahead(k)) p = sample_ntt(p, 0, j);
     end
-    // This is -w, and Compress_1 gives the same for x and -x.
-    return combine(p, PlusNtt | MinusDecoded, 1);
+    return move(p, from_request(c2_lanes(k)) | to_ram(C2));
+  endfunction
+
+  // Algorithms 13 and 15 together, after receive_c_ahead_of_key(). The encoder gives t, then m.
+  //
+  // s never leaves the multiplier: NTT(u) comes back through the decoder, as one more row. That row
+  // is the last but one, so that its inverse NTT overlaps the last. The NTT takes from one source
+  // at a time, so e is sampled a row ahead, and has all gone in by then.
+  function automatic program_t k_pke_keygen_and_decrypt(program_t p, int k);
+    int rows = k + 1;
+    p = sample_vector(p, k, 1'b0);
+    p = sample_e(p, k, 0);
+    for (int i = 0; i < k; i++) begin
+      logic is_last = i == k - 1;
+      int   row = is_last ? i + 1 : i;
+      int   sampled = i == 0 ? entries_ahead(k) : 0;
+      if (is_last) p = multiply_s_and_u(p, k, OperandDecoded, i, rows);
+      else p = sample_e(p, k, i + 1);
+      p = compute_t(p, k, i, row, rows, 1'b0, sampled);
+      p = move(p, from_encoder(vector_lanes(1)) | to_decoder(12, ToMultiply));  // NTT(u[i])
+    end
+    p = move(p, from_ram(C2, c2_lanes(k)) | to_decoder(dv(k), ToCombine));
+    return compute_m(p);
   endfunction
 
   // The commands. docs/protocol.md has the fields of their requests and responses.
@@ -195,14 +292,11 @@ package kemcore_schedule_pkg;
   function automatic program_t ml_kem_keygen(program_t p, int k, logic resident);
     part_t to_slot = resident ? to_decoder(12, ToMultiply) : to_nowhere();
     if (resident) p = open_slot(p, 1'b1);
-    p = move(p, from_request() | to_hash(G));
-    p = move(p, suffix(1, k) | to_hash(G));
+    p = receive_d(p, k);
     p = move(p, from_request() | to_ram(resident ? SlotZ : SeedZ));
     p = respond(p);
-    p = k_pke_keygen(p, k, resident ? to_slot : to_response(), resident);
-    p = move(p, from_encoder(vector_lanes(k)) | to_hash(H) | to_response() | to_slot);
-    p = move(p, from_ram(SeedRho) | to_hash(H));
-    p = move(p, suffix() | to_hash(H));
+    p = k_pke_keygen(p, k, 1'b1, resident ? to_slot : to_response(), resident);
+    p = hash_own_ek(p, k, to_response() | to_slot);
     p = move(p, from_ram(SeedRho) | to_response(resident));
     p = wipe(p, SeedRho, SeedNoise);
     if (resident) begin
@@ -214,6 +308,18 @@ package kemcore_schedule_pkg;
     p = move(p, from_digest() | to_response());
     p = move(p, from_ram(SeedZ) | to_response(1'b1));
     return wipe(p, SeedZ, SeedZ);
+  endfunction
+
+  // Algorithm 16, for ek alone. That does not depend on z.
+  function automatic program_t ml_kem_keygen_public(program_t p, int k);
+    p = receive_d(p, k);
+    p = move(p, from_request() | to_nowhere());
+    p = respond(p);
+    p = k_pke_keygen(p, k, 1'b0, to_response(), 1'b0);
+    p = wipe(p, SeedNoise, SeedNoise);
+    p = move(p, from_encoder(vector_lanes(1)) | to_response());
+    p = move(p, from_ram(SeedRho) | to_response(1'b1));
+    return wipe(p, SeedRho, SeedRho);
   endfunction
 
   // Algorithm 17, with the modulus check.
@@ -248,6 +354,33 @@ package kemcore_schedule_pkg;
     p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
     p = respond(p);
     p = move(p, from_encoder(c1_lanes(k)) | to_compare(CompareCiphertext, C1));
+    p = move(p, from_shared_key() | to_response(1'b1));
+    return wipe(p, SeedK, SeedKBar);
+  endfunction
+
+  // Algorithm 18, on the key that Algorithm 16 makes of d and z. Keccak sets the pace, so J comes
+  // last, when Keccak has nothing else to do and the last polynomial of c1 is still in the NTT.
+  function automatic program_t ml_kem_decaps_seed(program_t p, int k);
+    int last_lanes = poly_lanes(du(k));
+    int early_lanes = c1_lanes(k) - last_lanes;
+    p = receive_d(p, k);
+    p = move(p, from_request() | to_ram(SeedZ));
+    p = receive_c_ahead_of_key(p, k);
+    // The status waits for the decoder to empty, so u is in the NTT before s is sampled.
+    p = respond(p);
+    p = k_pke_keygen_and_decrypt(p, k);
+    p = hash_own_ek(p, k, to_decoder(12, ToMultiply));
+    p = derive_key(p, from_encoder(), from_digest());
+    p = k_pke_encrypt(p, k, 1'b0);
+    p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
+    p = move(p, from_encoder(early_lanes) | to_compare(CompareCiphertext, C1));
+    p = move(p, from_ram(SeedZ) | to_hash(J));
+    p = move(p, from_ram(C1, c1_lanes(k)) | to_hash(J));
+    p = move(p, from_ram(C2, c2_lanes(k)) | to_hash(J));
+    p = move(p, suffix() | to_hash(J));
+    p = move(p, from_encoder(last_lanes) | to_compare(CompareCiphertext, C1 + early_lanes));
+    p = wipe(p, SeedZ, SeedNoise);
+    p = move(p, from_digest() | to_ram(SeedKBar));
     p = move(p, from_shared_key() | to_response(1'b1));
     return wipe(p, SeedK, SeedKBar);
   endfunction
@@ -308,7 +441,7 @@ package kemcore_schedule_pkg;
 
   // The program for a command; empty where there is no such command.
   function automatic program_t schedule(opcode_e opcode, int k, int slots);
-    program_t p = '0;
+    program_t p = NoSteps;
     if (!is_own_k(opcode, k)) return p;
     case (opcode)
       OpRefuse: return decline(p);
@@ -321,6 +454,8 @@ package kemcore_schedule_pkg;
       OpErase: p = erase(allow_erase(p));
       OpEraseAll: p = erase_all(acknowledge(p), slots);
       OpEraseSlot: p = erase(acknowledge(p));
+      OpKeygenPublic: p = ml_kem_keygen_public(p, k);
+      OpDecapsSeed: p = ml_kem_decaps_seed(p, k);
       default: return p;
     endcase
     return control(p, FinishOrRefuse);

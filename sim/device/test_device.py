@@ -8,8 +8,18 @@ from collections import Counter
 import pytest
 
 from sim.harness.runner import CONFIGS
+from testkit import seeds
 from testkit.cases import encode12, low_bits, with_bit_flipped, with_coefficient, with_ek
-from testkit.model import LOADS, USES, WITH_TOKEN, Op, Status, decaps_payload, packet
+from testkit.model import (
+    LOADS,
+    UNKNOWN_OPCODES,
+    USES,
+    WITH_TOKEN,
+    Op,
+    Status,
+    decaps_payload,
+    packet,
+)
 from testkit.raw import RawCore
 from testkit.reference import SETS, N, Q
 from testkit.requests import any_request, good_request
@@ -38,7 +48,7 @@ def test_every_command_after_every_other(core, rng):
 
 
 def test_each_fault_in_a_header_has_its_status(core, rng):
-    for opcode in (0, *range(len(Op) + 1, 256)):
+    for opcode in UNKNOWN_OPCODES:
         assert (
             core.ask(packet(opcode, 3, rng.randbytes(8 * (opcode % 3))))[0]
             == Status.UNKNOWN_COMMAND
@@ -74,6 +84,24 @@ def test_rejection_notices_the_low_bit_of_every_coefficient(core, rng, kem):
         altered = with_bit_flipped(c, bit)
         answer = core.ask(packet(Op.DECAPS, kem.k, decaps_payload(dk, altered)))
         assert answer == (Status.OK, hashlib.shake_256(dk[-32:] + altered).digest(32)), bit
+
+
+def test_seed_commands_on_nist_s_keys(core, rng, vectors):
+    seeds.check_nist_keys(core, rng, vectors)
+
+
+def test_seed_commands_on_keys_with_an_unlucky_sampler(core):
+    seeds.check_unlucky_keys(core)
+
+
+def test_seed_commands_count_as_one_operation_each(core, rng):
+    seeds.check_counters(core, rng)
+
+
+@each_set
+def test_decaps_seed_notices_a_low_bit_in_every_lane(core, rng, kem):
+    bit_in_lane = {bit // 64: bit for bit in low_bits(kem)}
+    seeds.check_rejections(core, rng, kem, bit_in_lane.values())
 
 
 @each_set
@@ -136,6 +164,8 @@ def test_cycles_depend_on_the_public_key_alone(core, rng, kem):
         secret_dk = s + dk[len(s) : -32] + z
         for op, payload in [
             (Op.KEYGEN, seed[:32] + z),
+            (Op.KEYGEN_PUBLIC, seed[:32] + z),
+            (Op.DECAPS_SEED, seed[:32] + z + c),
             (Op.ENCAPS, ek + m),
             (Op.DECAPS, decaps_payload(secret_dk, c)),
             (Op.CHECK_DK, secret_dk),
@@ -190,6 +220,19 @@ def test_erase_slot_frees_that_slot_alone_and_needs_no_token(core, rng):
         core.ask(packet(Op.INFO))
         for slot, use in enumerate(uses):
             assert core.ask(use)[0] == (Status.NO_KEY if slot == erased else Status.OK)
+
+
+def test_seed_commands_ignore_the_slot_and_leave_resident_keys_alone(core, rng):
+    fill_every_slot(core, rng)
+    slots = range(len(core.model.slots))
+    for op, kem, slot in itertools.product((Op.KEYGEN_PUBLIC, Op.DECAPS_SEED), SETS, (*slots, 255)):
+        request = good_request(rng, core.model, op, kem, slot=0)
+        assert core.ask(packet(op, kem.k, request[8:], slot))[0] == Status.OK
+    for slot, held in enumerate(core.model.slots):
+        _, c = held.kem.encaps(held.ek, rng.randbytes(32))
+        for sent in (c, with_bit_flipped(c, 0)):  # the second needs the slot's z
+            request = packet(Op.DECAPS_RESIDENT, held.kem.k, held.token + sent, slot)
+            assert core.ask(request)[0] == Status.OK
 
 
 def test_a_refused_erase_slot_erases_nothing(core, rng):

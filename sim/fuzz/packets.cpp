@@ -3,6 +3,7 @@
 // `cpu` device, and any other a refusal and nothing more.
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <vector>
 
 #include "bytes.h"
@@ -18,7 +19,33 @@ extern const kemcore_sim_interface kemcore_sim;
 namespace {
 
 constexpr size_t kHeader = sizeof(protocol_request_header), kSeed = MLKEM_SEED_BYTES, kSlots = 4;
-constexpr uint8_t kLastOpcode = OP_ERASE_SLOT;
+
+// What the header of each command must give, and whether a failure empties the slot.
+enum Property { kTakesSet = 1, kTakesSlot = 2, kFillsSlot = 4 };
+const std::map<uint8_t, int> kCommands = {
+    {OP_INFO, 0},
+    {OP_KEYGEN, kTakesSet},
+    {OP_ENCAPS, kTakesSet},
+    {OP_DECAPS, kTakesSet},
+    {OP_CHECK_EK, kTakesSet},
+    {OP_CHECK_DK, kTakesSet},
+    {OP_LOAD_EK, kTakesSet | kTakesSlot | kFillsSlot},
+    {OP_LOAD_DK, kTakesSet | kTakesSlot | kFillsSlot},
+    {OP_LOAD_SEED, kTakesSet | kTakesSlot | kFillsSlot},
+    {OP_ENCAPS_RESIDENT, kTakesSet | kTakesSlot},
+    {OP_DECAPS_RESIDENT, kTakesSet | kTakesSlot},
+    {OP_ERASE, kTakesSlot},
+    {OP_ERASE_ALL, 0},
+    {OP_ERASE_SLOT, kTakesSlot},
+    {OP_KEYGEN_PUBLIC, kTakesSet},
+    {OP_DECAPS_SEED, kTakesSet},
+};
+
+bool IsCommand(uint8_t opcode) { return kCommands.count(opcode) > 0; }
+
+bool Has(uint8_t opcode, Property property) {
+  return IsCommand(opcode) && (kCommands.at(opcode) & property) != 0;
+}
 
 Bytes AskRtl(const Bytes &request) {
   static void *core = kemcore_sim.open();
@@ -49,7 +76,10 @@ Bytes GoodPayload(uint8_t opcode, const mlkem_params *set, uint8_t filler) {
   mlkem_encaps_internal(set, secret.data(), c.data(), ek.data(), seed.data());
   switch (opcode) {
     case OP_KEYGEN:
+    case OP_KEYGEN_PUBLIC:
       return seed + seed;
+    case OP_DECAPS_SEED:
+      return seed + seed + c;
     case OP_ENCAPS:
       return ek + seed;
     case OP_DECAPS:
@@ -76,7 +106,8 @@ Bytes GoodPayload(uint8_t opcode, const mlkem_params *set, uint8_t filler) {
 }
 
 void OnePacket(fuzz_input *in) {
-  const uint8_t opcode = next_byte(in) % (kLastOpcode + 2);  // with an unknown one at each end
+  const uint8_t highest = kCommands.rbegin()->first;
+  const uint8_t opcode = uint8_t(next_byte(in) % (highest + 2));  // an unknown one at each end
   const uint8_t k = 2 + next_byte(in) % 3;
   Bytes request = Bytes{opcode, k, uint8_t(next_byte(in) % 5), 0, 't', 'a', 'g', next_byte(in)};
   request = request + GoodPayload(opcode, mlkem_params_for_k(k), next_byte(in));
@@ -86,11 +117,9 @@ void OnePacket(fuzz_input *in) {
   if (next_byte(in) % 4 == 3) request.resize(kHeader + LANE_BYTES * next_below(in, 700));
 
   const uint8_t op = request[0];
-  const bool needs_set = op != OP_INFO && op < OP_ERASE;
-  const bool needs_slot = (op >= OP_LOAD_EK && op <= OP_ERASE) || op == OP_ERASE_SLOT;
-  const mlkem_params *set = mlkem_params_for_k(needs_set ? request[1] : 2);
-  const bool known = op >= OP_INFO && op <= kLastOpcode && request[3] <= 1 && set &&
-                     (!needs_slot || request[2] < kSlots);
+  const mlkem_params *set = mlkem_params_for_k(Has(op, kTakesSet) ? request[1] : 2);
+  const bool slot_exists = !Has(op, kTakesSlot) || request[2] < kSlots;
+  const bool known = IsCommand(op) && request[3] <= 1 && set && slot_exists;
   const Bytes response = AskRtl(request);
 
   if (known && request.size() == kHeader + GoodPayload(op, set, 0).size()) {
@@ -101,7 +130,7 @@ void OnePacket(fuzz_input *in) {
   }
   REQUIRE(response.size() == kHeader && response[0] != STATUS_OK);
   REQUIRE(std::equal(&response[4], &response[7] + 1, &request[4]));
-  if (known && op >= OP_LOAD_EK && op <= OP_LOAD_SEED) {  // a failed load ends its token's old key
+  if (known && Has(op, kFillsSlot)) {  // a failed load ends its token's old key
     request[0] = OP_ERASE;
     request.resize(kHeader + PROTOCOL_TOKEN_BYTES);
     AskCpu(request);

@@ -66,6 +66,16 @@ static void decaps(job *j, const uint8_t *dk, const uint8_t *c) {
   j->counter = DECAPSULATIONS;
 }
 
+static void decaps_seed(job *j, uint8_t *dk) {
+  const uint8_t *d = j->in;
+  const uint8_t *z = d + SEED;
+  const uint8_t *c = z + SEED;
+  uint8_t *unwanted_ek = j->out;  // spares the stack, of which only so much is wiped
+
+  mlkem_keygen_internal(j->set, unwanted_ek, dk, d, z);
+  decaps(j, dk, c);
+}
+
 static protocol_status run_plain(job *j, protocol_opcode opcode) {
   const mlkem_params *set = j->set;
   uint8_t key[KEMCORE_MAX_DK_BYTES];
@@ -73,6 +83,10 @@ static protocol_status run_plain(job *j, protocol_opcode opcode) {
   switch (opcode) {
     case OP_KEYGEN:
       keygen(j, key, j->out, set->dk_bytes);
+      return STATUS_OK;
+    case OP_KEYGEN_PUBLIC:
+      keygen(j, j->out, key, set->ek_bytes);
+      secret_wipe(key, set->dk_bytes);
       return STATUS_OK;
     case OP_ENCAPS:
     case OP_CHECK_EK:
@@ -89,8 +103,14 @@ static protocol_status run_plain(job *j, protocol_opcode opcode) {
       secret_wipe(key, set->dk_bytes);
       return STATUS_OK;
     }
-    default:
+    case OP_DECAPS_SEED:
+      decaps_seed(j, key);
+      secret_wipe(key, set->dk_bytes);
+      return STATUS_OK;
+    case OP_CHECK_DK:
       return mlkem_check_dk(set, j->in) ? STATUS_OK : STATUS_BAD_DK;
+    default:
+      return STATUS_UNKNOWN_COMMAND;
   }
 }
 
@@ -115,12 +135,23 @@ static protocol_status load(job *j, protocol_opcode opcode, cpu_slot *slot, cons
   return STATUS_OK;
 }
 
+static bool loads_slot(protocol_opcode opcode) {
+  return opcode == OP_LOAD_EK || opcode == OP_LOAD_DK || opcode == OP_LOAD_SEED;
+}
+
+static bool takes_slot(protocol_opcode opcode) {
+  const bool uses_key = opcode == OP_ENCAPS_RESIDENT || opcode == OP_DECAPS_RESIDENT;
+  const bool erases = opcode == OP_ERASE || opcode == OP_ERASE_SLOT;
+
+  return loads_slot(opcode) || uses_key || erases;
+}
+
 static protocol_status run_on_slot(job *j, protocol_opcode opcode, cpu_slot *slot) {
   const uint8_t *token = j->in;
   const bool foreign = slot->set && secret_differ(token, slot->token, sizeof slot->token);
 
   j->in += sizeof slot->token;
-  if (opcode <= OP_LOAD_SEED) return foreign ? STATUS_SLOT_TAKEN : load(j, opcode, slot, token);
+  if (loads_slot(opcode)) return foreign ? STATUS_SLOT_TAKEN : load(j, opcode, slot, token);
   if (foreign) return STATUS_NO_KEY;
   if (opcode == OP_ERASE) {
     secret_wipe(slot, sizeof *slot);
@@ -151,7 +182,7 @@ static size_t serve(transport *self, const uint8_t *request, size_t length, uint
     report_info(cpu, &j);
   } else if (opcode == OP_ERASE_ALL) {
     secret_wipe(cpu->slots, sizeof cpu->slots);
-  } else if (opcode <= OP_CHECK_DK) {
+  } else if (!takes_slot(opcode)) {
     answer.status = (uint8_t)run_plain(&j, opcode);
   } else if (header.slot >= CPU_SLOTS) {
     answer.status = STATUS_UNKNOWN_SLOT;
