@@ -8,6 +8,7 @@ ethernet/kemcore_sessions.sv
 ethernet/kemcore_reassembly.sv
 ethernet/kemcore_traffic_key.sv
 ethernet/kemcore_opener.sv
+ethernet/kemcore_share.sv
 ethernet/kemcore_sealer.sv
 ethernet/kemcore_pairing.sv
 ethernet/kemcore_ethernet.sv

@@ -14,7 +14,9 @@ from testkit.model import packet
 BOARD, HOST = "192.168.7.200", ("192.168.7.1", 40000)
 HELLO, PART, LAST, FROM_BOARD = 0x10, 0x20, 0x30, 0x80
 PAIR, PART_BYTES, ONES = 0x80, 1424, 2**64 - 1
-SHARE = 244
+WHOLE_QUEUE = 244
+EPOCH_REQUESTS = 64
+MOST_SESSIONS = 64
 ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
 
 
@@ -61,10 +63,19 @@ def unseal(key, datagram):
     return text
 
 
-def clear_of(kind, session, sequence, host=0):
+def share_after(sessions):
+    """The share in the next response, once requests of these sessions have run since reset."""
+    epoch_start = len(sessions) - len(sessions) % EPOCH_REQUESTS
+    present = sessions[epoch_start:]
+    previous = sessions[:epoch_start][-EPOCH_REQUESTS:]
+    counts = [len({session % MOST_SESSIONS for session in epoch}) for epoch in (present, previous)]
+    return WHOLE_QUEUE // max(1, *counts)
+
+
+def clear_of(kind, session, sequence, host=0, share=WHOLE_QUEUE):
     """A part's. Its bits stand for random ones, and differ with the session, sequence and host."""
     bits = hashlib.shake_128(f"{session} {sequence} {host}".encode()).digest(15)
-    share = SHARE if kind & FROM_BOARD else 0
+    share = share if kind & FROM_BOARD else 0
     return bytes([kind]) + bits + struct.pack("<2Q", session | share << 56, sequence)
 
 
@@ -82,11 +93,11 @@ def fields(datagram):
     return Fields(datagram[0] & 0xF0, session % 2**56, sequence)
 
 
-def parts(key, session, sequence, whole, side=0, host=0):
+def parts(key, session, sequence, whole, side=0, host=0, share=WHOLE_QUEUE):
     texts = [whole[at : at + PART_BYTES] for at in range(0, len(whole), PART_BYTES)]
     kinds = [PART] * (len(texts) - 1) + [LAST]
     return [
-        seal(key, clear_of(kind | side | index, session, sequence, host), text)
+        seal(key, clear_of(kind | side | index, session, sequence, host, share), text)
         for index, (kind, text) in enumerate(zip(kinds, texts, strict=True))
     ]
 

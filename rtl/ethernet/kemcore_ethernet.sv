@@ -209,6 +209,19 @@ module kemcore_ethernet
       .idle_o(tickets_idle)
   );
 
+  logic   is_for_a_request;
+  share_t share;
+
+  assign is_for_a_request = ticket.envelope.kind == FrameSealed && !ticket.welcome;
+
+  kemcore_share u_share (
+      .clk_i,
+      .rst_i,
+      .request_i(ticket_valid && ticket_ready && is_for_a_request),
+      .session_i(ticket.cause.associated.session),
+      .share_o  (share)
+  );
+
   kemcore_sealer u_sealer (
       .clk_i,
       .rst_i,
@@ -218,6 +231,7 @@ module kemcore_ethernet
       .ticket_valid_i(ticket_valid),
       .ticket_ready_o(ticket_ready),
       .ticket_i(ticket),
+      .share_i(share),
       .lent_valid_i(arrived_valid && lending),
       .borrow_o(borrow),
       .lent_i(arrived),

@@ -27,7 +27,11 @@ package kemcore_net_pkg;
   // What has arrived waits in a queue of this many lanes. A frame is taken only while the longest
   // would fit, and as much again is left for pings and hellos.
   localparam int QueueLanes = 8192;
-  localparam logic [7:0] Share = 8'((QueueLanes - 2 * MostLanes) / 32);
+
+  // How much of the queue a session may have in flight.
+  typedef logic [7:0] share_t;
+  localparam int ShareUnitLanes = 32;
+  localparam share_t WholeQueue = share_t'((QueueLanes - 2 * MostLanes) / ShareUnitLanes);
 
   // As on the wire, the first byte highest.
   typedef struct packed {
@@ -116,9 +120,9 @@ package kemcore_net_pkg;
 
   // A part's associated data.
   typedef struct packed {
-    sequence_t  number;
-    logic [7:0] share;    // in a response: what the session may have in flight, in 32 lanes
-    session_t   session;
+    sequence_t number;
+    share_t share;  // in a response
+    session_t session;
   } associated_t;
 
   // What goes before a datagram's text, in the clear. The first lane is lowest.

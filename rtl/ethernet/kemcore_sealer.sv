@@ -17,6 +17,7 @@ module kemcore_sealer
     input  logic    ticket_valid_i,
     output logic    ticket_ready_o,
     input  ticket_t ticket_i,
+    input share_t share_i,  // taken with the ticket, so that all parts of a response agree
 
     input  logic  lent_valid_i,
     output logic  borrow_o,
@@ -80,7 +81,6 @@ module kemcore_sealer
   always_comb begin
     clear = cause_q;
     clear.nonce.kind = kind_q;
-    clear.associated.share = Share;
     if (welcome_q) begin
       clear.nonce.bits = {cause_q.associated.number, last_session_q};
       clear.associated = life_i;
@@ -141,6 +141,7 @@ module kemcore_sealer
         envelope_o <= ticket_i.envelope;
         welcome_q <= ticket_i.welcome;
         cause_q <= ticket_i.cause;
+        cause_q.associated.share <= share_i;
         if (ticket_valid_i) state_q <= ticket_i.envelope.kind == FrameSealed ? Await : Address;
       end
       Await: begin

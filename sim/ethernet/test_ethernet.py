@@ -19,6 +19,7 @@ from testkit.sealed import (
     LAST,
     PAIR,
     PART,
+    WHOLE_QUEUE,
     Wired,
     clear_of,
     fields,
@@ -39,8 +40,10 @@ class Host(Wired):
     def request(self, session, sequence, request, host=0):
         return parts(self.key, session, sequence, request, host=host)
 
-    def answer(self, session, sequence, request):
-        return parts(self.key, session, sequence, Model(4, 4).respond(request), FROM_BOARD)
+    def answer(self, session, sequence, request, active=1):
+        """`active` is how many sessions divide the queue."""
+        response = Model(4, 4).respond(request)
+        return parts(self.key, session, sequence, response, FROM_BOARD, share=WHOLE_QUEUE // active)
 
     def responses(self, *sent, **wait):
         """Without the welcomes."""
@@ -247,11 +250,13 @@ def test_two_long_requests_arrive_side_by_side_and_a_short_one_never_waits(host)
     sessions = [host.hello() for _ in range(4)]
     one, two, three = (host.request(session, 0, DECAPS) for session in sessions[:3])
     short = host.request(sessions[3], 0, KEYGEN)
-    answers = [host.answer(session, 0, DECAPS) for session in sessions[:3]]
     assert host.datagrams(one[0], two[0], three[0], *short) == host.answer(sessions[3], 0, KEYGEN)
     rest = [part for n in (1, 2, 3) for part in (three[n], two[n], one[n])]
-    assert host.datagrams(*rest) == answers[1] + answers[0]
-    assert host.datagrams(*three) == answers[2]
+    assert host.datagrams(*rest) == [
+        *host.answer(sessions[1], 0, DECAPS),
+        *host.answer(sessions[0], 0, DECAPS, active=2),
+    ]
+    assert host.datagrams(*three) == host.answer(sessions[2], 0, DECAPS, active=3)
 
 
 def test_a_buffer_waits_its_time_for_each_part_and_no_longer(host):
@@ -262,6 +267,32 @@ def test_a_buffer_waits_its_time_for_each_part_and_no_longer(host):
     assert host.datagrams(*abandoned[1:]) == []
     assert host.datagrams(*host.request(waiting, 0, DECAPS)) == host.answer(waiting, 0, DECAPS)
     assert host.datagrams(*request[2:]) == host.answer(slow, 0, DECAPS)
+
+
+def test_sessions_divide_the_queue_until_one_is_left_alone(host):
+    sessions = [host.hello() for _ in range(32)]
+    # The share changes from response to response, and KEYGEN's two parts must agree on it.
+    for ran, session in enumerate(sessions):
+        answer = host.answer(session, 0, KEYGEN, active=max(1, ran))
+        assert host.datagrams(*host.request(session, 0, KEYGEN)) == answer
+
+    alone, refused = sessions[0], packet(0)
+    sent = [host.request(alone, sequence, refused)[0] for sequence in range(1, 129)]
+    answers = host.datagrams(*sent)
+    assert answers[:1] == host.answer(alone, 1, refused, active=32)
+    assert answers[127:] == host.answer(alone, 128, refused)
+
+
+def test_only_a_request_that_runs_makes_its_session_active(host):
+    forged, unfinished, session = (host.hello() for _ in range(3))
+    host.datagrams(*host.request(session, 0, INFO))
+    host.datagrams(
+        hello(host.pairing_key),
+        with_bit_flipped(host.request(forged, 0, INFO)[0], 300),
+        host.request(unfinished, 0, DECAPS)[0],
+    )
+    host.frames(WHO_HAS, ping(bytes(8)))
+    assert host.datagrams(*host.request(session, 1, KEYGEN)) == host.answer(session, 1, KEYGEN)
 
 
 def test_an_evicted_session_never_revives(host):

@@ -51,6 +51,7 @@ BENCHES = {
     "link": Bench("sim.links.bench_link", (), SOON_QUIET),
     "ethernet": Bench("sim.ethernet.bench_ethernet", (), (("PartCycles", 300),)),
     "pairing": Bench("sim.ethernet.bench_pairing", ()),
+    "share": Bench("sim.ethernet.bench_share", ()),
     "axil": Bench("sim.links.bench_axil", (), SOON_QUIET),
 }
 
