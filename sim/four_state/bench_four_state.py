@@ -19,7 +19,7 @@ from testkit.frames import request_frame, response_frame
 from testkit.model import Model, Op, packet
 from testkit.reference import SETS
 from testkit.requests import good_request
-from testkit.sealed import BOARD, FROM_BOARD, HOST, PAIR, parts
+from testkit.sealed import BOARD, FROM_BOARD, HOST, PAIR, parts, traffic_key
 
 RESET_CYCLES, CYCLE_NS, BIT_NS = 4, 10, 40
 INFO = packet(Op.INFO)
@@ -72,13 +72,14 @@ async def axil_top(dut):
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
 async def ethernet_top(dut):
-    gmii, key, model = Gmii(dut), random.randbytes(16), Model(2, 1)
+    gmii, model = Gmii(dut), Model(2, 1)
+    pairing_key, life = random.randbytes(16), random.randbytes(16)
+    key = traffic_key(pairing_key, life)
     dut.rx_i.value, dut.cs_ni.value, dut.sck_i.value, dut.mosi_i.value = 1, 1, 0, 0
     await reset_and_watch(dut.clk_i, dut.rst_i, True, named(dut, "_o"))
 
-    for level in uart_bits(
-        request_frame(packet(PAIR, 0, key + socket.inet_aton(BOARD) + bytes(4)))
-    ):
+    pairing = packet(PAIR, 0, pairing_key + socket.inet_aton(BOARD) + bytes(4) + life)
+    for level in uart_bits(request_frame(pairing)):
         dut.rx_i.value = level
         await Timer(BIT_NS, "ns")
     await dut.tx_o.falling_edge
