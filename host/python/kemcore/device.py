@@ -107,6 +107,14 @@ class Call:
         )
 
     @classmethod
+    def keygen_public(cls, alg: ParameterSet, seed: bytes) -> "Call":
+        return cls("keygen_public", alg, _seed(seed), _Output(alg.ek_bytes))
+
+    @classmethod
+    def decaps_seed(cls, alg: ParameterSet, seed: bytes, c: bytes) -> "Call":
+        return cls("decaps_seed", alg, _seed(seed), c, len(c), _secret())
+
+    @classmethod
     def encaps(cls, alg: ParameterSet, key: bytes | Key) -> "Call":
         outputs = _Output(alg.ciphertext_bytes), _secret()
         if isinstance(key, Key):
@@ -127,7 +135,7 @@ class _Opened:
         self.own_keys = own_keys
         self.pointer = ctypes.c_void_p()
         self.library = library.load()
-        self.library.kemcore_open(self.pointer, None if name is None else os.fsencode(name))
+        self.library.kemcore_open_deferred(self.pointer, None if name is None else os.fsencode(name))
 
     def __del__(self) -> None:
         with self.own_keys.closing():
@@ -148,12 +156,19 @@ def _close_all() -> None:
 class Device:
     """A coprocessor, which threads and forked children may share. Closing erases its keys."""
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, name: str | None = None, *, timeout: float | None = None) -> None:
         """Opens the device named, or else the one in KEMCORE_DEVICE, and runs its self-test."""
         self._own_keys = OwnKeys(self.erase)
         self._opened: _Opened | None = _Opened(name, self._own_keys)
         self.name = os.environ["KEMCORE_DEVICE"] if name is None else name
         _devices.add(self)
+        try:
+            if timeout is not None:
+                self._call("set_timeout", round(timeout * 1000))
+            self.selftest()
+        except BaseException:
+            self.close()
+            raise
 
     def __repr__(self) -> str:
         return f"<kemcore.Device {self.name!r}{', closed' * self.closed}>"
@@ -251,6 +266,12 @@ class Device:
     def keygen_from_seed(self, alg: ParameterSet, seed: bytes) -> tuple[bytes, bytes]:
         ek, dk = self.run(Call.keygen_from_seed(alg, seed))
         return ek, dk
+
+    def keygen_public(self, alg: ParameterSet, seed: bytes) -> bytes:
+        return self.run(Call.keygen_public(alg, seed))[0]
+
+    def decaps_seed(self, alg: ParameterSet, seed: bytes, c: bytes) -> bytes:
+        return self.run(Call.decaps_seed(alg, seed, c))[0]
 
     def encaps(self, alg: ParameterSet, ek: bytes | Key) -> tuple[bytes, bytes]:
         """Returns the shared secret and the ciphertext, as do the other forms of Encaps."""
