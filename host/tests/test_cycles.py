@@ -14,6 +14,7 @@ FAST_TARGETS = {
     "ML-KEM-768": (1600, 1800, 2400, 1300, 1900),
     "ML-KEM-1024": (2500, 2750, 3600, 1850, 2600),
 }
+FAST_SEED_TARGETS = {"keygen_public": 1300, "decaps_seed": 2900}  # for ML-KEM-768
 
 
 def counts(text):
@@ -36,8 +37,10 @@ def test_cycles(command, device, config, factor):
     }
     assert {label: list(row) for label, row in RECORDED[config].items()} == documented(config)
     for label, targets in FAST_TARGETS.items():
-        for operation, target in zip(OPERATIONS, targets, strict=True):
+        for operation, target in zip(OPERATIONS[:5], targets, strict=True):
             assert medians[label][operation] <= factor * target, (label, operation)
+    for operation, target in FAST_SEED_TARGETS.items():
+        assert medians["ML-KEM-768"][operation] <= factor * target, operation
 
 
 def test_the_table_and_the_readme_agree_with_the_docs(command):

@@ -15,7 +15,15 @@ from testkit.model import Op
 from testkit.reference import SETS
 from testkit.requests import good_request
 
-OPERATIONS = (Op.KEYGEN, Op.ENCAPS, Op.DECAPS, Op.ENCAPS_RESIDENT, Op.DECAPS_RESIDENT)
+OPERATIONS = (
+    Op.KEYGEN,
+    Op.ENCAPS,
+    Op.DECAPS,
+    Op.ENCAPS_RESIDENT,
+    Op.DECAPS_RESIDENT,
+    Op.KEYGEN_PUBLIC,
+    Op.DECAPS_SEED,
+)
 
 
 def _probes(dut: Any) -> dict[str, Callable[[], Any]]:

@@ -10,20 +10,28 @@ from kemcore.errors import Status
 from kemcore.library import MESSAGE_BYTES, SEED_BYTES, error_for
 
 KEYS = 101
-OPERATIONS = ("keygen", "encaps", "decaps", "encaps_resident", "decaps_resident")
+OPERATIONS = (
+    "keygen",
+    "encaps",
+    "decaps",
+    "encaps_resident",
+    "decaps_resident",
+    "keygen_public",
+    "decaps_seed",
+)
 
 
 # What median_cycles gives, for a host that has a board and no simulator. A test holds them to it.
 RECORDED = {
     "fast": {
-        "ML-KEM-512": (785, 1009, 1321, 848, 1330),
-        "ML-KEM-768": (1253, 1491, 1879, 1233, 1780),
-        "ML-KEM-1024": (1991, 2233, 2754, 1749, 2357),
+        "ML-KEM-512": (785, 1009, 1321, 848, 1330, 711, 1761),
+        "ML-KEM-768": (1253, 1491, 1879, 1233, 1780, 1104, 2622),
+        "ML-KEM-1024": (1991, 2233, 2754, 1749, 2357, 1767, 4142),
     },
     "compact": {
-        "ML-KEM-512": (1387, 1589, 2287, 1428, 2296),
-        "ML-KEM-768": (2027, 2433, 3251, 2197, 3194),
-        "ML-KEM-1024": (3243, 3611, 4607, 3225, 4347),
+        "ML-KEM-512": (1387, 1589, 2287, 1428, 2296, 1078, 2933),
+        "ML-KEM-768": (2027, 2433, 3251, 2197, 3194, 1872, 4600),
+        "ML-KEM-1024": (3243, 3611, 4607, 3225, 4347, 3098, 6911),
     },
 }
 
@@ -31,7 +39,8 @@ RECORDED = {
 def _run_operations(device: Device, alg: ParameterSet, index: int) -> Iterator[int]:
     """The cycles of each of OPERATIONS on one seeded key."""
     inputs = hashlib.shake_128(f"{alg.label} {index}".encode()).digest(SEED_BYTES + MESSAGE_BYTES)
-    ek, dk = device.keygen_from_seed(alg, inputs[:SEED_BYTES])
+    seed = inputs[:SEED_BYTES]
+    ek, dk = device.keygen_from_seed(alg, seed)
     yield device.last_cycles()
     secret, c = device.encaps_for_testing(alg, ek, inputs[SEED_BYTES:])
     yield device.last_cycles()
@@ -44,6 +53,11 @@ def _run_operations(device: Device, alg: ParameterSet, index: int) -> Iterator[i
     agreed &= device.decaps_resident(key, c) == secret
     yield device.last_cycles()
     device.erase(key)
+
+    agreed &= device.keygen_public(alg, seed) == ek
+    yield device.last_cycles()
+    agreed &= device.decaps_seed(alg, seed, c) == secret
+    yield device.last_cycles()
     if not agreed:
         raise error_for(Status.BAD_ANSWER)
 
