@@ -56,21 +56,27 @@ def decaps_payload(dk, c):
 
 
 def payload_bytes(op, kem):
-    """After the token, if there is one."""
-    if op in WITHOUT_SET:
-        return 0
-    return {
+    """After the token, if there is one. `kem` is None for a command that takes no set."""
+    for_any_set = {
+        Op.INFO: 0,
         Op.KEYGEN: 64,
+        Op.LOAD_SEED: 64,
+        Op.ENCAPS_RESIDENT: 32,
+        Op.ERASE: 0,
+        Op.ERASE_ALL: 0,
+        Op.ERASE_SLOT: 0,
+        Op.KEYGEN_PUBLIC: 64,
+    }
+    if op in for_any_set:
+        return for_any_set[op]
+    return {
         Op.ENCAPS: kem.ek_bytes + 32,
         Op.DECAPS: kem.dk_bytes + kem.c_bytes,
         Op.CHECK_EK: kem.ek_bytes,
         Op.CHECK_DK: kem.dk_bytes,
         Op.LOAD_EK: kem.ek_bytes,
         Op.LOAD_DK: kem.dk_bytes,
-        Op.LOAD_SEED: 64,
-        Op.ENCAPS_RESIDENT: 32,
         Op.DECAPS_RESIDENT: kem.c_bytes,
-        Op.KEYGEN_PUBLIC: 64,
         Op.DECAPS_SEED: 64 + kem.c_bytes,
     }[op]
 

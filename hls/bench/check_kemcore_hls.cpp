@@ -77,7 +77,7 @@ void check_kemcore_hls() {
   expect_answer(kOpKeygen, 3, Bytes(56), kStatusShortPacket, none, "a short packet");
   expect_answer(kOpKeygen, 3, Bytes(72), kStatusLongPacket, none, "a long packet");
 
-  Bytes info = {'k', 'e', 'm', 'c', 'o', 'r', 'e', 0, 2, 4, 0, 0, 0, 0, 0, 0};
+  Bytes info = {'k', 'e', 'm', 'c', 'o', 'r', 'e', 0, kProtocolVersion, 4, 0, 0, 0, 0, 0, 0};
   for (uint64_t count : {6u, 3u, 12u}) append_lane(info, count);
   expect_answer(kOpInfo, 0, none, kStatusOk, info, "INFO");
 }

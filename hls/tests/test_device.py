@@ -15,6 +15,7 @@ from kemcore.errors import SlotsFullError, Status
 from kemcore.library import error_for
 from testkit import ROOT
 from testkit.answers import ACCUMULATED, UNLUCKY_SEEDS, accumulated_digest
+from testkit.model import VERSION
 
 each_set = pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 
@@ -74,7 +75,7 @@ def test_info():
     assert json.loads(kemcore("info", "--json").stdout) == {
         "device": "sim:hls",
         "identity": "kemcore",
-        "protocol_version": 2,
+        "protocol_version": VERSION,
         "config": "hls",
         "slots": 0,
         "slots_in_use": 0,

@@ -96,7 +96,7 @@ package kemcore_program_pkg;
       ProductWithNoise: return "a product and noise cannot be in one sum";
       TwoSigns: return "the decoded polynomial is both added and subtracted";
       UnendedMessage: return "a hash's message has not been ended by its suffix";
-      NoDigest: return "no earlier step makes this digest";
+      NoDigest: return "no earlier step makes this digest; end the hash with suffix()";
       NothingEncoded: return "earlier steps do not encode this many lanes";
       RequestAfterStatus: return "the request is read after the status is sent";
       StatusNotFirst: return "a response has one status, at its start";

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Every command, written once for all k in the order of FIPS 203. Elaboration unrolls these
+// Every command, written once for all k in the terms of FIPS 203. Elaboration unrolls these
 // functions into the sequencer's ROM.
 //
 // Steps are started in order, and the flow of data does the rest: each unit works through its own
@@ -49,11 +49,28 @@ package kemcore_schedule_pkg;
     return 4 * dv(k);
   endfunction
 
+  // Names for the yes-or-no arguments below.
+  localparam logic AndEndIt = 1'b1;  // the response
+  localparam logic WithoutPayload = 1'b1;
+  localparam logic NewSeed = 1'b1;
+  localparam logic KeptSeed = 1'b0;
+  localparam logic ForALoad = 1'b1;
+  localparam logic ForAUse = 1'b0;
+  localparam logic Store = 1'b1;  // in the slot
+  localparam logic DoNotStore = 1'b0;
+  localparam logic Checked = 1'b1;  // by the modulus check
+  localparam logic Unchecked = 1'b0;
+  localparam logic WithS = 1'b1;
+  localparam logic WithoutS = 1'b0;
+  localparam logic NotResident = 1'b0;
+  localparam logic OfDk = 1'b1;
+  localparam logic OfEk = 1'b0;
+
   // Parts that several commands share
 
   // SamplePolyCBD_eta(PRF_eta(seed, n)). A `new_seed` comes from G, and is kept for later calls.
   function automatic program_t sample_poly_cbd(program_t p, int n, digest_e eta, route_t route,
-                                               logic new_seed = 1'b0);
+                                               logic new_seed = KeptSeed);
     part_t seed = new_seed ? from_digest() | to_ram(SeedNoise) : from_ram(SeedNoise);
     p = move(p, seed | to_hash(Prf));
     return move(p, suffix(1, n) | to_hash(Prf, eta, route));
@@ -110,7 +127,8 @@ package kemcore_schedule_pkg;
     return move(p, from_request() | to_compare(CompareHash, addr));
   endfunction
 
-  // (K, r) = G(m || h), and mu = Decompress_1(ByteDecode_1(m)).
+  // (K, r) = G(m || h), and mu = Decompress_1(ByteDecode_1(m)). K goes to SeedK, and r waits in the
+  // digest for sample_vector().
   function automatic program_t derive_key(program_t p, part_t from_m, part_t from_h);
     p = move(p, from_m | to_hash(G) | to_decoder(1, ToCombine));
     p = move(p, from_h | to_hash(G));
@@ -128,7 +146,7 @@ package kemcore_schedule_pkg;
   endfunction
 
   function automatic program_t clear_polys(program_t p, int first, int count, int slot = 0);
-    for (int i = 0; i < count; i++) p = take_poly(p, OperandZero, first + i, 1'b1, slot);
+    for (int i = 0; i < count; i++) p = take_poly(p, OperandZero, first + i, Store, slot);
     return p;
   endfunction
 
@@ -149,7 +167,7 @@ package kemcore_schedule_pkg;
     for (int i = 0; i < k; i++) begin
       for (int j = 0; j < k; j++) begin
         p = sample_ntt(p, i, j);
-        p = take_poly(p, OperandMatrix, key_a(i, j), 1'b1);
+        p = take_poly(p, OperandMatrix, key_a(i, j), Store);
       end
     end
     return p;
@@ -191,7 +209,7 @@ package kemcore_schedule_pkg;
     int first_row = with_s ? 1 : 0;
     int rows = first_row + k;
     p = move(p, from_digest() | to_ram(SeedRho));
-    p = sample_vector(p, k, 1'b1);
+    p = sample_vector(p, k, NewSeed);
     if (with_s) p = encode_vector(p, k, rows);
     for (int i = 0; i < k; i++) begin
       p = sample_e(p, k, i);
@@ -202,11 +220,11 @@ package kemcore_schedule_pkg;
   endfunction
 
   // Algorithm 14, once r is on its way from G and t and m are in the decoder. v comes first, since
-  // it needs no part of A; so the encoder gives c2, then c1.
+  // it needs no part of A; so the encoder gives c2, then c1. k + 1 rows use y: t, then A's.
   function automatic program_t k_pke_encrypt(program_t p, int k, logic resident);
     operand_e t = resident ? OperandResident : OperandDecoded;
     operand_e a = resident ? OperandResident : OperandMatrix;
-    p = sample_vector(p, k, 1'b1);
+    p = sample_vector(p, k, NewSeed);
     for (int j = 0; j < k; j++) begin  // v = NTT^-1(t y) + e2 + mu
       p = multiply(p, t, term(0, k + 1, j == k - 1, ToNttThenCombine), KeyT + j);
     end
@@ -271,7 +289,7 @@ package kemcore_schedule_pkg;
   // at a time, so e is sampled a row ahead, and has all gone in by then.
   function automatic program_t k_pke_keygen_and_decrypt(program_t p, int k);
     int rows = k + 1;
-    p = sample_vector(p, k, 1'b0);
+    p = sample_vector(p, k, KeptSeed);
     p = sample_e(p, k, 0);
     for (int i = 0; i < k; i++) begin
       logic is_last = i == k - 1;
@@ -279,7 +297,7 @@ package kemcore_schedule_pkg;
       int   sampled = i == 0 ? entries_ahead(k) : 0;
       if (is_last) p = multiply_s_and_u(p, k, OperandDecoded, i, rows);
       else p = sample_e(p, k, i + 1);
-      p = compute_t(p, k, i, row, rows, 1'b0, sampled);
+      p = compute_t(p, k, i, row, rows, DoNotStore, sampled);
       p = move(p, from_encoder(vector_lanes(1)) | to_decoder(12, ToMultiply));  // NTT(u[i])
     end
     p = move(p, from_ram(C2, c2_lanes(k)) | to_decoder(dv(k), ToCombine));
@@ -291,22 +309,22 @@ package kemcore_schedule_pkg;
   // Algorithm 16. A resident key's s and t go from the encoder through the decoder into the slot.
   function automatic program_t ml_kem_keygen(program_t p, int k, logic resident);
     part_t to_slot = resident ? to_decoder(12, ToMultiply) : to_nowhere();
-    if (resident) p = open_slot(p, 1'b1);
+    if (resident) p = open_slot(p, ForALoad);
     p = receive_d(p, k);
     p = move(p, from_request() | to_ram(resident ? SlotZ : SeedZ));
     p = respond(p);
-    p = k_pke_keygen(p, k, 1'b1, resident ? to_slot : to_response(), resident);
+    p = k_pke_keygen(p, k, WithS, resident ? to_slot : to_response(), resident);
     p = hash_own_ek(p, k, to_response() | to_slot);
     p = move(p, from_ram(SeedRho) | to_response(resident));
     p = wipe(p, SeedRho, SeedNoise);
     if (resident) begin
-      p = take_vector(p, k, KeyS, 1'b1);
-      p = take_vector(p, k, KeyT, 1'b1);
+      p = take_vector(p, k, KeyS, Store);
+      p = take_vector(p, k, KeyT, Store);
       p = move(p, from_digest() | to_ram(SlotH));
       return close_load(p, k);
     end
     p = move(p, from_digest() | to_response());
-    p = move(p, from_ram(SeedZ) | to_response(1'b1));
+    p = move(p, from_ram(SeedZ) | to_response(AndEndIt));
     return wipe(p, SeedZ, SeedZ);
   endfunction
 
@@ -315,16 +333,16 @@ package kemcore_schedule_pkg;
     p = receive_d(p, k);
     p = move(p, from_request() | to_nowhere());
     p = respond(p);
-    p = k_pke_keygen(p, k, 1'b0, to_response(), 1'b0);
+    p = k_pke_keygen(p, k, WithoutS, to_response(), DoNotStore);
     p = wipe(p, SeedNoise, SeedNoise);
     p = move(p, from_encoder(vector_lanes(1)) | to_response());
-    p = move(p, from_ram(SeedRho) | to_response(1'b1));
+    p = move(p, from_ram(SeedRho) | to_response(AndEndIt));
     return wipe(p, SeedRho, SeedRho);
   endfunction
 
   // Algorithm 17, with the modulus check.
   function automatic program_t ml_kem_encaps(program_t p, int k, logic resident);
-    p = resident ? open_slot(p, 1'b0) : receive_ek(p, k, 1'b1);
+    p = resident ? open_slot(p, ForAUse) : receive_ek(p, k, Checked);
     p = derive_key(p, from_request(), resident ? from_ram(SlotH) : from_digest());
     p = k_pke_encrypt(p, k, resident);
     p = move(p, from_encoder(c2_lanes(k)) | to_ram(C2));
@@ -332,29 +350,38 @@ package kemcore_schedule_pkg;
     p = move(p, from_ram(SeedK) | to_response());
     p = wipe(p, SeedRho, SeedK);
     p = move(p, from_encoder(c1_lanes(k)) | to_response());
-    return move(p, from_ram(C2, c2_lanes(k)) | to_response(1'b1));
+    return move(p, from_ram(C2, c2_lanes(k)) | to_response(AndEndIt));
   endfunction
 
-  // Algorithm 18, with the hash check.
+  // Algorithm 18, with the hash check. Each line of it runs as soon as its input has arrived.
   function automatic program_t ml_kem_decaps(program_t p, int k, logic resident);
     part_t to_u = to_decoder(du(k), ToNttThenMultiply);
-    if (resident) p = open_slot(p, 1'b0);
+    if (resident) p = open_slot(p, ForAUse);
+
+    // Line 7 is KBar = J(z || c). Line 5 only queues its jobs here: the moves bring u, s and v.
     p = move(p, (resident ? from_ram(SlotZ) : from_request()) | to_hash(J));
     p = k_pke_decrypt(p, k, resident);
     p = move(p, from_request(c1_lanes(k)) | to_hash(J) | to_ram(C1) | to_u);
     p = move(p, from_request(c2_lanes(k)) | to_hash(J) | to_ram(C2));
     p = move(p, suffix() | to_hash(J));
+    // c2 has waited, since the decoder must give s before v.
     if (!resident) p = move(p, from_request(vector_lanes(k)) | to_decoder(12, ToMultiply));
     p = move(p, from_ram(C2, c2_lanes(k)) | to_decoder(dv(k), ToCombine));
     p = move(p, from_digest() | to_ram(SeedKBar));
-    if (!resident) p = check_hash(receive_ek(p, k, 1'b0), SeedH);
+
+    // The check of 7.3. t stays in the decoder until line 8.
+    if (!resident) p = check_hash(receive_ek(p, k, Unchecked), SeedH);
+
+    // Lines 6 and 8. The encoder gives m'.
     p = derive_key(p, from_encoder(), from_ram(resident ? SlotH : SeedH));
     p = k_pke_encrypt(p, k, resident);
     p = wipe(p, SeedH, SeedNoise);
+
+    // Lines 9 to 12. The status says nothing of the comparison, so it need not wait for c1.
     p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
     p = respond(p);
     p = move(p, from_encoder(c1_lanes(k)) | to_compare(CompareCiphertext, C1));
-    p = move(p, from_shared_key() | to_response(1'b1));
+    p = move(p, from_shared_key() | to_response(AndEndIt));
     return wipe(p, SeedK, SeedKBar);
   endfunction
 
@@ -371,7 +398,7 @@ package kemcore_schedule_pkg;
     p = k_pke_keygen_and_decrypt(p, k);
     p = hash_own_ek(p, k, to_decoder(12, ToMultiply));
     p = derive_key(p, from_encoder(), from_digest());
-    p = k_pke_encrypt(p, k, 1'b0);
+    p = k_pke_encrypt(p, k, NotResident);
     p = move(p, from_encoder(c2_lanes(k)) | to_compare(CompareCiphertext, C2));
     p = move(p, from_encoder(early_lanes) | to_compare(CompareCiphertext, C1));
     p = move(p, from_ram(SeedZ) | to_hash(J));
@@ -381,25 +408,25 @@ package kemcore_schedule_pkg;
     p = move(p, from_encoder(last_lanes) | to_compare(CompareCiphertext, C1 + early_lanes));
     p = wipe(p, SeedZ, SeedNoise);
     p = move(p, from_digest() | to_ram(SeedKBar));
-    p = move(p, from_shared_key() | to_response(1'b1));
+    p = move(p, from_shared_key() | to_response(AndEndIt));
     return wipe(p, SeedK, SeedKBar);
   endfunction
 
   // The checks of 7.2 and 7.3, alone or to fill a slot.
   function automatic program_t take_key(program_t p, int k, logic is_dk, logic load);
     buffer_e h = load ? SlotH : SeedH;
-    if (load) p = open_slot(p, 1'b1);
+    if (load) p = open_slot(p, ForALoad);
     if (is_dk) p = take_vector(p, k, KeyS, load);
     p = take_vector(p, k, KeyT, load);
     if (is_dk) p = move(p, from_request(vector_lanes(k)) | to_decoder(12, ToMultiply));
-    p = receive_ek(p, k, 1'b1);
+    p = receive_ek(p, k, Checked);
     if (is_dk) begin
       p = check_hash(p, h);
       p = move(p, from_request() | (load ? to_ram(SlotZ) : to_nowhere()));
     end else begin
       p = move(p, from_digest() | to_ram(h));
     end
-    p = respond(p, 1'b1);
+    p = respond(p, WithoutPayload);
     if (load && !is_dk) p = wipe(p, SlotZ, SlotZ);
     if (load) p = store_matrix(p, k);
     p = wipe(p, SeedH, SeedRho);
@@ -408,14 +435,14 @@ package kemcore_schedule_pkg;
 
   // Every request that fails ends here. What it gave as a ciphertext may have been a key instead.
   function automatic program_t decline(program_t p);
-    p = respond(p, 1'b1);
+    p = respond(p, WithoutPayload);
     p = move(p, from_zeros(CiphertextLanes) | to_ram(C1));
     return control(p, Finish);
   endfunction
 
   // Answers with a header alone, and goes on only if its status was OK.
   function automatic program_t acknowledge(program_t p);
-    p = respond(p, 1'b1);
+    p = respond(p, WithoutPayload);
     return control(p, RefuseIfFailed);
   endfunction
 
@@ -445,12 +472,12 @@ package kemcore_schedule_pkg;
     if (!is_own_k(opcode, k)) return p;
     case (opcode)
       OpRefuse: return decline(p);
-      OpInfo: p = move(respond(p), from_info() | to_response(1'b1));
+      OpInfo: p = move(respond(p), from_info() | to_response(AndEndIt));
       OpKeygen, OpLoadSeed: p = ml_kem_keygen(p, k, opcode == OpLoadSeed);
       OpEncaps, OpEncapsResident: p = ml_kem_encaps(p, k, opcode == OpEncapsResident);
       OpDecaps, OpDecapsResident: p = ml_kem_decaps(p, k, opcode == OpDecapsResident);
-      OpCheckEk, OpLoadEk: p = take_key(p, k, 1'b0, opcode == OpLoadEk);
-      OpCheckDk, OpLoadDk: p = take_key(p, k, 1'b1, opcode == OpLoadDk);
+      OpCheckEk, OpLoadEk: p = take_key(p, k, OfEk, opcode == OpLoadEk);
+      OpCheckDk, OpLoadDk: p = take_key(p, k, OfDk, opcode == OpLoadDk);
       OpErase: p = erase(allow_erase(p));
       OpEraseAll: p = erase_all(acknowledge(p), slots);
       OpEraseSlot: p = erase(acknowledge(p));

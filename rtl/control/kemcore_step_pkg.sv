@@ -19,7 +19,7 @@ package kemcore_step_pkg;
 
   // Where a polynomial goes next. It travels with the data, so its producer needs no job.
   typedef struct packed {
-    logic via_ntt;
+    logic via_ntt;     // the inverse for a sum of products, and the forward one for all else
     logic to_combine;  // else to the multiplier
   } route_t;
 

@@ -120,7 +120,7 @@ package kemcore_net_pkg;
 
   // A part's associated data.
   typedef struct packed {
-    sequence_t number;
+    sequence_t number;  // the sequence, which is a keyword here
     share_t share;  // in a response
     session_t session;
   } associated_t;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 // Takes the frames that have arrived one by one, and opens the sealed ones by the rules of
-// docs/ethernet-protocol.md. For each answer that is owed, it hands the sealer a ticket.
+// docs/ethernet-protocol.md. For each answer that is owed, it hands the sealer a *ticket*: whom to
+// answer, and with what.
 //
-// A request of one part is opened straight into the mailbox, and a longer one into a reassembly
-// buffer first. The mailbox gets a good verdict only once the tag of every part was right. A ping's
-// lanes are not copied: lending_o lets the sealer take them from the queue.
+// A request of one part is opened straight into the mailbox, and one of many into a reassembly
+// buffer first. The mailbox then gets a *verdict*: good if the tag of every part was right, and
+// otherwise it wipes the request.
+//
+// After pairing, the same steps make the traffic key: it is the tag of a made-up, empty datagram.
 module kemcore_opener
   import kemcore_pkg::*;
   import kemcore_net_pkg::*;
@@ -21,6 +24,7 @@ module kemcore_opener
     input  logic        pause_i,        // start on no further frame
     output logic        idle_o,
 
+    // From net_rx: what is kept of each frame's header, and its payload.
     input  logic      envelope_valid_i,
     output logic      envelope_ready_o,
     input  envelope_t envelope_i,
@@ -29,15 +33,18 @@ module kemcore_opener
     output logic  lane_ready_o,
     input  lane_t lane_i,
 
+    // The sealer takes a ping's payload straight from net_rx.
     output logic lending_o,
     input  logic borrow_i,
 
+    // To the mailbox.
     input  logic  mailbox_room_i,
     output logic  plain_valid_o,
     output lane_t plain_o,
     output logic  verdict_valid_o,
     output logic  verdict_good_o,
 
+    // To the sealer.
     input  logic    ticket_room_i,
     output logic    ticket_push_o,
     output ticket_t ticket_o
@@ -46,14 +53,14 @@ module kemcore_opener
   typedef enum logic [3:0] {
     Idle,
     Sort,  // by the kind of frame
-    Lend,
+    Lend,  // a ping's payload to the sealer; an ARP request has none
     Drain,  // throws the rest of the frame away
     ReadClear,  // the nonce and the associated data
     Look,  // until the table of sessions and the buffers have answered
-    Decide,
-    AwaitBuffer,
-    Open,
-    Judge,
+    Decide,  // what to open it for, by the rules
+    AwaitBuffer,  // until what it held before is wiped
+    Open,  // decrypts, and checks the tag
+    Judge,  // acts on the datagram, if its tag was right
     Release  // a whole request, from its buffer to the mailbox
   } state_e;
 
@@ -61,14 +68,14 @@ module kemcore_opener
   typedef struct packed {
     logic traffic_key;
     logic welcome;
-    logic short_request;  // of one part
-    logic long_request;
+    logic one_part;  // a request's only one
+    logic many_parts;  // one of a request's several
   } goal_t;
 
   state_e state_q;
   goal_t goal_q;
   envelope_t envelope_q;
-  clear_t clear_q;
+  clear_t clear_q;  // the nonce and the associated data, which are sent in the clear
   lanes_t left_q;  // of the frame
   logic more_q;  // left_q is not zero
   logic [1:0] step_q;  // ReadClear and Look take four each
@@ -91,7 +98,7 @@ module kemcore_opener
   logic tag_valid;
   lane_t opened;
 
-  // What the datagram says that it is.
+  // What the datagram says that it is. A hello has only a tag left, and a part has text too.
 
   kind_t kind;
   logic is_hello_q;
@@ -113,17 +120,18 @@ module kemcore_opener
     under_pairing_key_q <= is_hello_q || goal_q.traffic_key;
   end
 
-  // The rules. Any datagram that none of them takes is dropped.
+  // The rules. Any datagram that none of them takes is dropped. They act on bytes whose tag is yet
+  // to be checked, so nothing runs or is answered before Judge.
 
   logic gets_a_welcome;
-  logic is_whole_request;
-  logic is_piece;
+  logic is_the_only_part;
+  logic is_one_of_many;
   logic joins_a_buffer;
 
-  assign gets_a_welcome = is_hello_q || (is_part_q && !is_fresh);  // rule 1
-  assign is_whole_request = is_part_q && is_fresh && is_first_q && is_last_q;  // rule 2
-  assign is_piece = is_part_q && is_fresh && !(is_first_q && is_last_q);
-  assign joins_a_buffer = is_piece && has_buffer;  // rules 3 and 4: see kemcore_reassembly
+  assign gets_a_welcome   = is_hello_q || (is_part_q && !is_fresh);  // rule 1
+  assign is_the_only_part = is_part_q && is_fresh && is_first_q && is_last_q;  // rule 2
+  assign is_one_of_many   = is_part_q && is_fresh && !(is_first_q && is_last_q);
+  assign joins_a_buffer   = is_one_of_many && has_buffer;  // rules 3 and 4: see kemcore_reassembly
 
   // The frame's lanes, or those that make the traffic key.
 
@@ -132,36 +140,38 @@ module kemcore_opener
   lane_t source;
   logic  is_discarding_or_reading;
   logic  is_borrowed;
-  logic  is_opened;
+  logic  ascon_takes;
   logic  taken;
 
   assign source_valid = goal_q.traffic_key || lane_valid_i;
   assign source = goal_q.traffic_key ? key_source : lane_i;
   assign is_discarding_or_reading = state_q == Drain || state_q == ReadClear;
   assign is_borrowed = state_q == Lend && borrow_i;
-  assign is_opened = ascon_ready && mailbox_room_i;
-  assign source_ready = more_q && (is_discarding_or_reading || is_borrowed || is_opened);
+  assign ascon_takes = ascon_ready && mailbox_room_i;
+  assign source_ready = more_q && (is_discarding_or_reading || is_borrowed || ascon_takes);
   assign taken = source_valid && source_ready;
   assign lane_ready_o = source_ready && !goal_q.traffic_key;
   assign lending_o = state_q == Lend && more_q;
 
   logic may_start;
 
+  // ticket_room_i does not yet count a ticket that is being pushed.
   assign may_start = state_q == Idle && sessions_ready && !pause_i && !ticket_push_o;
   assign envelope_ready_o = may_start && ticket_room_i && !key_wanted;
   assign idle_o = state_q == Idle && buffers_idle && !ticket_push_o;
-  assign plain_valid_o = (text_valid && goal_q.short_request) || released_valid;
+  assign plain_valid_o = (text_valid && goal_q.one_part) || released_valid;
   assign plain_o = opened | released;
 
   always_comb begin
     ticket_o = '{envelope: envelope_q, welcome: goal_q.welcome, cause: clear_q};
+    // A welcome has no sequence of its own, and says in its place how far the session is closed.
     if (goal_q.welcome) ticket_o.cause.associated.number = closed;
   end
 
   logic is_for_a_request;
   logic completes_a_request;
 
-  assign is_for_a_request = goal_q.short_request || goal_q.long_request;
+  assign is_for_a_request = goal_q.one_part || goal_q.many_parts;
   assign completes_a_request = is_for_a_request && is_last_q && !forged_q;
 
   always_ff @(posedge clk_i) begin
@@ -174,6 +184,7 @@ module kemcore_opener
       left_q <= left_q - 1'b1;
       more_q <= left_q != 1;
     end
+    // The tag check: Ascon gives the right tag XOR the one received.
     if (tag_valid && opened != '0 && !goal_q.traffic_key) forged_q <= 1'b1;
 
     case (state_q)
@@ -217,13 +228,13 @@ module kemcore_opener
         if (step_q == '1) state_q <= Decide;
       end
       Decide: begin
-        if (goal_q.traffic_key || gets_a_welcome || is_whole_request) begin
+        if (goal_q.traffic_key || gets_a_welcome || is_the_only_part) begin
           goal_q.welcome <= !goal_q.traffic_key && gets_a_welcome;
-          goal_q.short_request <= !goal_q.traffic_key && is_whole_request;
+          goal_q.one_part <= !goal_q.traffic_key && is_the_only_part;
           start_q <= 1'b1;
           state_q <= Open;
         end else if (joins_a_buffer) begin
-          goal_q.long_request <= 1'b1;
+          goal_q.many_parts <= 1'b1;
           state_q <= AwaitBuffer;
         end else begin
           state_q <= Drain;
@@ -239,8 +250,8 @@ module kemcore_opener
       Judge: begin
         record_q <= completes_a_request;  // rule 5
         ticket_push_o <= completes_a_request || (goal_q.welcome && !forged_q);
-        verdict_valid_o <= goal_q.short_request;
-        state_q <= completes_a_request && goal_q.long_request ? Release : Idle;
+        verdict_valid_o <= goal_q.one_part;
+        state_q <= completes_a_request && goal_q.many_parts ? Release : Idle;
       end
       Release: begin
         if (buffer_empty) begin
@@ -254,7 +265,7 @@ module kemcore_opener
     if (rst_i) begin
       state_q <= Idle;
       goal_q <= '0;
-      clear_q.associated <= '0;
+      clear_q.associated <= '0;  // kemcore_sessions zeroes its table from this
       more_q <= 1'b0;
       start_q <= 1'b0;
       record_q <= 1'b0;
@@ -284,9 +295,9 @@ module kemcore_opener
       .has_place_o(has_buffer),
       .claim_i(state_q == Decide && joins_a_buffer && !goal_q.traffic_key),
       .empty_o(buffer_empty),
-      .in_use_i(goal_q.long_request && state_q inside {Open, Judge, Release}),
-      .keep_i(state_q == Judge && !forged_q && !is_last_q),
-      .push_i(text_valid && goal_q.long_request),
+      .in_use_i(goal_q.many_parts && state_q inside {Open, Judge, Release}),
+      .keep_i(state_q == Judge && !forged_q && !is_last_q),  // rule 6
+      .push_i(text_valid && goal_q.many_parts),
       .lane_i(opened),
       .read_i(state_q == Release && mailbox_room_i),
       .valid_o(released_valid),

@@ -32,7 +32,7 @@ module kemcore_reassembly
     output lane_t lane_o,   // zero while not valid
 
     input  logic may_expire_i,  // no part is being looked at
-    input  logic drop_all_i,    // counts only with may_expire_i
+    input  logic drop_all_i,    // on pairing; counts only with may_expire_i
     output logic idle_o
 );
 
@@ -44,7 +44,7 @@ module kemcore_reassembly
   buffers_t empty;
   buffers_t waiting;
   buffers_t same_request_q;
-  buffers_t same_session_q;
+  buffers_t same_row_q;
   buffers_t expected;  // the part is the next one of the buffer's request
   buffers_t free;
   buffers_t place_q;
@@ -75,7 +75,7 @@ module kemcore_reassembly
   always_ff @(posedge clk_i) begin
     if (!is_first) place_q <= expected;  // rule 4
     else if (is_copy) place_q <= '0;  // rule 3, as are the next two
-    else if (same_session_q != '0) place_q <= same_session_q;  // it has given up its old request
+    else if (same_row_q != '0) place_q <= same_row_q;  // it has given up its old request
     else place_q <= lowest(free);
 
     if (claim_i) claimed_q <= place_q;
@@ -99,15 +99,15 @@ module kemcore_reassembly
 
     always_ff @(posedge clk_i) begin
       same_request_q[i] <= kept_q[i] && bits_q == nonce_i.bits;
-      same_session_q[i] <= kept_q[i] && row_q == row_i;
+      same_row_q[i] <= kept_q[i] && row_q == row_i;
       if (in_use) begin
-        kept_q[i] <= keep_i;
+        kept_q[i] <= keep_i;  // rule 6: not after a wrong tag, or the last part
         bits_q <= nonce_i.bits;
         row_q <= row_i;
         parts_q <= 3'(nonce_i.kind.index) + 1'b1;
       end
-      if (claim_i && place_q[i] && is_first) kept_q[i] <= 1'b0;
-      if (may_expire_i && (overdue || drop_all_i)) kept_q[i] <= 1'b0;
+      if (claim_i && place_q[i] && is_first) kept_q[i] <= 1'b0;  // rule 3
+      if (may_expire_i && (overdue || drop_all_i)) kept_q[i] <= 1'b0;  // rule 6
       if (rst_i) kept_q[i] <= 1'b0;
     end
 

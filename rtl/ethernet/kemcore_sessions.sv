@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // The table of sessions: for each row, a session and the highest sequence that has run in it.
 //
-// The verdicts follow session_i and number_i after three cycles. After reset the table first
+// The outputs follow session_i and number_i after three cycles. After reset the table first
 // zeroes itself, and both must be zero until ready_o.
 module kemcore_sessions
   import kemcore_net_pkg::*;
@@ -13,10 +13,10 @@ module kemcore_sessions
 
     input session_t  session_i,
     input sequence_t number_i,
-    input logic      record_i,   // they become their row
+    input logic      record_i,   // writes both into the session's row
 
     output logic      fresh_o,  // a request with them may still run
-    output sequence_t closed_o  // unless fresh: no request of the session up to this can
+    output sequence_t closed_o  // unless fresh: no request of the session up to this can still run
 );
 
   localparam int RowBits = $bits(row_index_t);

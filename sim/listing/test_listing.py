@@ -25,6 +25,8 @@ def test_it_lists_every_command_for_the_set(name: str, k: int, du: int) -> None:
     assert programs["ENCAPS"].count(f"Compress_{du} -> ByteEncode_{du}") == k
     assert f"encoder ({4 * du * k} lanes) -> ciphertext check against C1" in programs["DECAPS"]
     assert "NTT's output - decoded -> Compress_1" in programs["DECAPS"]
+    assert "zeros (12 lanes) -> SeedH to SeedNoise" in programs["DECAPS"]
+    assert f"ByteDecode_{du} -> Decompress_{du} -> NTT -> vector" in programs["DECAPS"]
     assert f"SampleNTT -> slot's A[{k - 1}, 0]" in programs["LOAD_EK"]
 
 

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 
 from .elaborate import Command, Schedule, Step
 
+LEGEND = """\
+  lane      eight bytes
+  end       ends a hash's message
+  decoded   the next polynomial that ByteDecode has sent to this unit, and likewise noise
+  digest    the next output of a hash; encoder, of ByteEncode
+  vector    the next polynomial of the multiplier's second factor: "new" from the NTT, or
+            "replayed" from an earlier row. It is "kept" while later rows need it."""
 SOURCES = {
     "FromZeros": "zeros",
     "FromRequest": "request",
@@ -35,7 +42,8 @@ CONTROLS = {
 
 
 def _route(step: Step, transform: str = "NTT") -> str:
-    unit = "combiner" if step.number("to_combine") else "multiplier"
+    factor = "vector" if step.number("via_ntt") else "operand"
+    unit = "combiner" if step.number("to_combine") else factor
     return f"{transform} -> {unit}" if step.number("via_ntt") else unit
 
 
@@ -47,6 +55,8 @@ def _source(step: Step, buffer: str) -> str:
         return f"bytes {suffix} and end" if suffix else "end"
     name = buffer if source == "FromRam" else SOURCES.get(source, source)
     lanes = step.number("last_lane") + 1
+    if source == "FromSharedKey":  # it reads both, and sends one
+        lanes //= 2
     return f"{name} ({lanes} lane{'s' * (lanes > 1)})"
 
 
@@ -65,12 +75,17 @@ def _sinks(step: Step, buffer: str) -> Iterator[str]:
         yield "response, which ends" if step.number("last") else "response"
     if step.number("to_decoder"):
         check = " with modulus check" * step.number("check_modulus")
-        yield f"ByteDecode_{step.number('d')}{check} -> {_route(step)}"
+        d = step.number("d")
+        yield f"ByteDecode_{d}{check} -> {f'Decompress_{d} -> ' * (d != 12)}{_route(step)}"
 
 
 def _move(step: Step, schedule: Schedule) -> str:
     address = step.number("addr")
     buffer = schedule.buffers.get(address, f"lane {address}")
+    if step.word("source") == "FromZeros":
+        covered = range(address + 1, address + step.number("last_lane") + 1)
+        others = [name for at, name in sorted(schedule.buffers.items()) if at in covered]
+        buffer += f" to {others[-1]}" if others else ""
     return f"{_source(step, buffer)} -> {'; '.join(_sinks(step, buffer)) or 'nowhere'}"
 
 
