@@ -9,12 +9,12 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, Timer
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster
 
-from kemcore.frames import from_board, to_board
 from sim.ethernet.gmii import Gmii
 from sim.harness.core import Core
 from sim.harness.unit import Pace
 from sim.links.axil_host import AxilHost
 from sim.links.pins import spi_bytes, uart_bits
+from testkit.board import from_board, to_board
 from testkit.frames import request_frame, response_frame
 from testkit.model import Model, Op, packet
 from testkit.reference import SETS
