@@ -1,6 +1,14 @@
 # SPDX-License-Identifier: Apache-2.0
 """ML-KEM (FIPS 203) on the kemcore coprocessor."""
 
+from kemcore.batches import (
+    decapsulate_batch,
+    decapsulate_batch_async,
+    encapsulate_batch,
+    encapsulate_batch_async,
+    generate_batch,
+    generate_batch_async,
+)
 from kemcore.device import Device, DeviceInfo, ParameterSet
 from kemcore.errors import (
     BatchError,
@@ -22,11 +30,10 @@ from kemcore.keys import (
     PublicKey,
     ResidentPrivateKey,
     ResidentPublicKey,
-    decapsulate_batch,
-    encapsulate_batch,
-    generate_batch,
     load_private_key,
+    load_private_key_async,
     load_public_key,
+    load_public_key_async,
 )
 from kemcore.pkix import PrivateForm
 
@@ -60,8 +67,13 @@ __all__ = [
     "SlotsFullError",
     "Status",
     "decapsulate_batch",
+    "decapsulate_batch_async",
     "encapsulate_batch",
+    "encapsulate_batch_async",
     "generate_batch",
+    "generate_batch_async",
     "load_private_key",
+    "load_private_key_async",
     "load_public_key",
+    "load_public_key_async",
 ]

@@ -4,38 +4,24 @@
 import atexit
 import contextlib
 import ctypes
-import enum
+import functools
 import os
+import sys
 import weakref
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from kemcore import ending, library
-from kemcore.errors import InvalidKeyError, KemcoreError, Status
-from kemcore.library import MESSAGE_BYTES, SECRET_BYTES, SEED_BYTES, Job, Key
+from kemcore import ending, errands, library
+from kemcore.calls import Call, Outcome, ParameterSet, Steps
+from kemcore.connection import Connection
+from kemcore.errands import Errands
+from kemcore.errors import Status, closed_error
+from kemcore.library import LEAST_TIMEOUT_MS, MOST_TIMEOUT_MS, Key
 from kemcore.slots import OwnKeys
 
+__all__ = ["Call", "Device", "DeviceInfo", "ParameterSet", "pairing_path", "timeout_ms"]
 
-class ParameterSet(enum.IntEnum):
-    ML_KEM_512 = 512
-    ML_KEM_768 = 768
-    ML_KEM_1024 = 1024
-
-    @property
-    def label(self) -> str:
-        return f"ML-KEM-{self.value}"
-
-    @property
-    def ek_bytes(self) -> int:
-        return int(library.load().kemcore_ek_bytes(self))
-
-    @property
-    def dk_bytes(self) -> int:
-        return int(library.load().kemcore_dk_bytes(self))
-
-    @property
-    def ciphertext_bytes(self) -> int:
-        return int(library.load().kemcore_ciphertext_bytes(self))
+_Result = TypeVar("_Result")
 
 
 class DeviceInfo(NamedTuple):
@@ -66,81 +52,19 @@ def pairing_path(address: str) -> str:
     return os.fsdecode(path.value)
 
 
-def _seed(seed: bytes) -> bytes:
-    """C takes it without a length, so that is checked here."""
-    if len(seed) != SEED_BYTES:
-        raise InvalidKeyError(f"the seed must be {SEED_BYTES} bytes, not {len(seed)}")
-    return seed
+def timeout_ms(seconds: object) -> int:
+    least = LEAST_TIMEOUT_MS / 1000
+    most = MOST_TIMEOUT_MS / 1000
+    if isinstance(seconds, int | float) and least <= seconds <= most:
+        return round(seconds * 1000)
+    raise ValueError(f"the time-out must be from {least:g} to {most:g} seconds, not {seconds!r}")
 
 
-class _Output:
-    """Room for a result. A sized one is passed to C with its length."""
-
-    def __init__(self, length: int, *, sized: bool = True) -> None:
-        self.buffer = ctypes.create_string_buffer(length)
-        self.arguments = (self.buffer, length) if sized else (self.buffer,)
-
-    def take(self) -> bytes:
-        result = self.buffer.raw
-        ctypes.memset(self.buffer, 0, len(result))
-        return result
-
-
-def _secret() -> _Output:
-    return _Output(SECRET_BYTES, sized=False)
-
-
-class Call:
-    """One of libkemcore's calls, without its device: to be run alone, or as a job in a batch."""
-
-    def __init__(self, name: str, *arguments: Any) -> None:
-        self.name, self.outputs = name, [a for a in arguments if isinstance(a, _Output)]
-        self.arguments = [x for a in arguments for x in (a.arguments if a in self.outputs else [a])]
-
-    def results(self) -> list[bytes]:
-        return [output.take() for output in self.outputs]
-
-    @classmethod
-    def keygen_from_seed(cls, alg: ParameterSet, seed: bytes) -> "Call":
-        return cls(
-            "keygen_from_seed", alg, _seed(seed), _Output(alg.ek_bytes), _Output(alg.dk_bytes)
-        )
-
-    @classmethod
-    def keygen_public(cls, alg: ParameterSet, seed: bytes) -> "Call":
-        return cls("keygen_public", alg, _seed(seed), _Output(alg.ek_bytes))
-
-    @classmethod
-    def decaps_seed(cls, alg: ParameterSet, seed: bytes, c: bytes) -> "Call":
-        return cls("decaps_seed", alg, _seed(seed), c, len(c), _secret())
-
-    @classmethod
-    def encaps(cls, alg: ParameterSet, key: bytes | Key) -> "Call":
-        outputs = _Output(alg.ciphertext_bytes), _secret()
-        if isinstance(key, Key):
-            return cls("encaps_resident", key, *outputs)
-        return cls("encaps", alg, key, len(key), *outputs)
-
-    @classmethod
-    def decaps(cls, alg: ParameterSet, key: bytes | Key, c: bytes) -> "Call":
-        if isinstance(key, Key):
-            return cls("decaps_resident", key, c, len(c), _secret())
-        return cls("decaps", alg, key, len(key), c, len(c), _secret())
-
-
-class _Opened:
-    """Closes when the last reference to it goes, so never under a call in another thread."""
-
-    def __init__(self, name: str | None, own_keys: OwnKeys) -> None:
-        self.own_keys = own_keys
-        self.pointer = ctypes.c_void_p()
-        self.library = library.load()
-        self.library.kemcore_open_deferred(self.pointer, None if name is None else os.fsencode(name))
-
-    def __del__(self) -> None:
-        with self.own_keys.closing():
-            if self.pointer:
-                self.library.kemcore_close(self.pointer)
+def _erasing_slot(slot: int) -> Call:
+    would_wrap = ctypes.c_uint(slot).value != slot
+    if would_wrap:
+        raise library.error_for(Status.UNKNOWN_SLOT)
+    return Call("erase_slot", slot)
 
 
 _devices: "weakref.WeakSet[Device]" = weakref.WeakSet()
@@ -149,118 +73,242 @@ _devices: "weakref.WeakSet[Device]" = weakref.WeakSet()
 @atexit.register
 def _close_all() -> None:
     """Resident keys would otherwise outlive the program."""
+    if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        errands.note_interruption()
     for device in list(_devices):
         device.close()
 
 
 class Device:
-    """A coprocessor, which threads and forked children may share. Closing erases its keys."""
+    """A coprocessor, which threads, tasks and forked children may share. Closing erases its keys.
+
+    A method whose name ends in `_now` waits in C, where Ctrl-C cannot reach it. So it is run as an
+    errand: see errands.py.
+    """
 
     def __init__(self, name: str | None = None, *, timeout: float | None = None) -> None:
-        """Opens the device named, or else the one in KEMCORE_DEVICE, and runs its self-test."""
-        self._own_keys = OwnKeys(self.erase)
-        self._opened: _Opened | None = _Opened(name, self._own_keys)
-        self.name = os.environ["KEMCORE_DEVICE"] if name is None else name
-        _devices.add(self)
+        """Opens the device named, or else the one in KEMCORE_DEVICE, and runs its self-test.
+
+        Calls fail once the device has been silent for `timeout` seconds; by default, five.
+        """
+        milliseconds = None if timeout is None else timeout_ms(timeout)
+        c_library = library.load()
+        self.name = os.environ.get("KEMCORE_DEVICE", "") if name is None else name
+        self.timeout = timeout
+        self._errands = Errands()
+        self._own_keys = OwnKeys(self._erase_now, self._errands)
+        self._has_loaded_keys = False
+        self._connection: Connection | None = Connection(c_library, self._own_keys, self._errands)
         try:
-            if timeout is not None:
-                self._call("set_timeout", round(timeout * 1000))
-            self.selftest()
+            self._errands.run(functools.partial(self._open_now, milliseconds))
         except BaseException:
             self.close()
             raise
+        _devices.add(self)
+
+    @staticmethod
+    async def open_async(name: str | None = None, *, timeout: float | None = None) -> "Device":
+        return await Errands().run_async(functools.partial(Device, name, timeout=timeout))
+
+    def _open_now(self, milliseconds: int | None) -> None:
+        name = os.fsencode(self.name)
+        if milliseconds is None:
+            self._run_now(Call("open", name))
+            return
+        self._run_now(Call("open_deferred", name))
+        self._run_now(Call("set_timeout", milliseconds))
+        self._run_now(Call("get_info", library.Info()))  # the first call runs the checks
 
     def __repr__(self) -> str:
         return f"<kemcore.Device {self.name!r}{', closed' * self.closed}>"
 
     @property
     def closed(self) -> bool:
-        return self._opened is None
+        return self._connection is None
 
     @property
     def address(self) -> int | None:
         """Of the C library's device, for as long as this stays open."""
-        return self._opened.pointer.value if self._opened else None
+        connection = self._connection
+        return connection.pointer.value if connection else None
 
     def close(self) -> None:
-        self._opened = None
+        self._let_go()
+        if self._has_loaded_keys:
+            self._errands.wait_for_abandoned()  # the last of which closes it, and erases them
+
+    async def close_async(self) -> None:
+        await self._errands.run_async(self._let_go, is_a_clean_up=True)
+
+    def _let_go(self) -> None:
+        self._connection = None
 
     def __enter__(self) -> "Device":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            errands.note_interruption()
         self.close()
 
-    def run(self, call: Call) -> list[bytes]:
-        if not (opened := self._opened):
-            raise ValueError("the device is closed")
-        try:
-            getattr(opened.library, f"kemcore_{call.name}")(opened.pointer, *call.arguments)
-        finally:
-            del opened  # or a traceback would keep the device open
-        return call.results()
+    async def __aenter__(self) -> "Device":
+        return self
 
-    def run_batch(self, calls: Iterable[Call]) -> list[list[bytes] | KemcoreError]:
-        calls, jobs_of = list(calls), library.load()
-        jobs = (Job * len(calls))(
-            *(getattr(jobs_of, f"kemcore_{c.name}_job")(*c.arguments) for c in calls)
-        )
-        with contextlib.suppress(KemcoreError):  # each job has its own
-            self._call("batch", jobs, len(jobs))
-        return [
-            call.results() if job.status == Status.OK else library.error_for(job.status)
-            for call, job in zip(calls, jobs, strict=True)
-        ]
-
-    def _call(self, name: str, *arguments: Any) -> list[bytes]:
-        return self.run(Call(name, *arguments))
-
-    def _load(self, name: str, *arguments: Any) -> tuple[list[bytes], Key]:
-        """The key stays in its slot for as long as the handle that this returns is kept."""
-        ending.prepare()
-        with self._own_keys.loading() as key:
-            return self._call(name, *arguments, key), key
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        await errands.clean_up_after(error, self.close_async())
 
     def info(self) -> DeviceInfo:
+        return self._errands.run(self._info_now)
+
+    async def info_async(self) -> DeviceInfo:
+        return await self._errands.run_async(self._info_now)
+
+    def _info_now(self) -> DeviceInfo:
         raw = library.Info()
-        self._call("get_info", raw)
+        self._run_now(Call("get_info", raw))
         fields = {name: getattr(raw, name) for name, *_ in raw._fields_}
         fields["name"] = os.fsdecode(raw.name)
         fields["identity"] = raw.identity.decode()
-        used_slots = self._used_slots(raw.slots) if raw.slots_in_use else ()
+        used_slots = self._used_slots_now(raw.slots) if raw.slots_in_use else ()
         fields["slots_in_use"] = len(used_slots)  # which may have changed since the first call
         return DeviceInfo(**fields, used_slots=used_slots)
 
-    def _used_slots(self, slots: int) -> tuple[int, ...]:
+    def _used_slots_now(self, slots: int) -> tuple[int, ...]:
         mask = ctypes.c_uint()
-        self._call("get_slots_in_use", mask)
+        self._run_now(Call("get_slots_in_use", mask))
         return tuple(slot for slot in range(slots) if mask.value >> slot & 1)
 
     def selftest(self) -> None:
-        self._call("selftest")
+        self.run(Call("selftest"))
+
+    async def selftest_async(self) -> None:
+        await self.run_async(Call("selftest"))
 
     def erase_slot(self, slot: int) -> None:
         """Frees one slot, whoever filled it."""
-        would_wrap = ctypes.c_uint(slot).value != slot
-        if would_wrap:
-            raise library.error_for(Status.UNKNOWN_SLOT)
-        self._call("erase_slot", slot)
+        self.run(_erasing_slot(slot))
+
+    async def erase_slot_async(self, slot: int) -> None:
+        await self.run_async(_erasing_slot(slot))
 
     def erase_all(self) -> None:
         """Frees every slot, whoever filled it."""
-        self._call("erase_all")
+        self.run(Call("erase_all"))
 
-    # The rest mirrors kemcore.h, for the key classes, the command and the tests.
+    async def erase_all_async(self) -> None:
+        await self.run_async(Call("erase_all"))
+
+    # The rest is for the key classes, the command and the tests. First, the ways to run calls.
+
+    def _open_connection(self) -> Connection:
+        """Delete the reference after the call, or a traceback would keep the device open."""
+        if connection := self._connection:
+            return connection
+        raise closed_error()
+
+    def _run_now(self, call: Call, *more_arguments: Any) -> list[bytes]:
+        connection = self._open_connection()
+        try:
+            function = getattr(connection.library, f"kemcore_{call.name}")
+            function(connection.pointer, *call.arguments, *more_arguments)
+        finally:
+            del connection
+        return call.results()
+
+    def run(self, call: Call) -> list[bytes]:
+        if call.name not in library.JOBS:
+            return self._errands.run(functools.partial(self._run_now, call))
+        if not errands.handles_signals():
+            return self._run_now(call)
+        connection = self._open_connection()
+        try:
+            return connection.jobs.run_interruptibly(call)
+        finally:
+            del connection
+
+    async def run_async(self, call: Call) -> list[bytes]:
+        if call.name not in library.JOBS:
+            return await self._errands.run_async(functools.partial(self._run_now, call))
+        return await self._open_connection().dispatcher().run(call)
+
+    def run_batch(self, calls: Iterable[Call]) -> list[Outcome]:
+        calls = list(calls)
+        connection = self._open_connection()
+        try:
+            return connection.jobs.run_batch(calls)
+        finally:
+            del connection
+
+    async def run_batch_async(self, calls: Iterable[Call]) -> list[Outcome]:
+        return await self._open_connection().dispatcher().run_batch(list(calls))
+
+    def perform(self, steps: Steps[_Result]) -> _Result:
+        try:
+            call = next(steps)
+            while True:
+                call = steps.send(self.run(call))
+        except StopIteration as end:
+            result: _Result = end.value
+            return result
+
+    async def perform_async(self, steps: Steps[_Result]) -> _Result:
+        try:
+            call = next(steps)
+            while True:
+                call = steps.send(await self.run_async(call))
+        except StopIteration as end:
+            result: _Result = end.value
+            return result
+
+    # Resident keys.
+
+    def load(self, call: Call) -> tuple[list[bytes], Key]:
+        """The key stays in its slot for as long as the handle that this returns is kept."""
+        self._prepare_to_load()
+        return self._errands.run(functools.partial(self._load_now, call))
+
+    async def load_async(self, call: Call) -> tuple[list[bytes], Key]:
+        self._prepare_to_load()
+        return await self._errands.run_async(functools.partial(self._load_now, call))
+
+    def _prepare_to_load(self) -> None:
+        ending.prepare()
+        self._has_loaded_keys = True
+
+    def _load_now(self, call: Call) -> tuple[list[bytes], Key]:
+        with self._own_keys.loading() as key:
+            return self._run_now(call, key), key
+
+    def erase(self, key: Key) -> None:
+        self._errands.run(functools.partial(self._erase_now, key))
+
+    def release(self, key: Key) -> None:
+        """Erases it as a clean-up, unless closing the device has."""
+        self._errands.clean_up(functools.partial(self._release_now, key))
+
+    async def release_async(self, key: Key) -> None:
+        await self._errands.run_async(functools.partial(self._release_now, key), is_a_clean_up=True)
+
+    def _release_now(self, key: Key) -> None:
+        with contextlib.suppress(ValueError):  # the device is closed
+            self._erase_now(key)
+
+    def _erase_now(self, key: Key) -> None:
+        self._run_now(Call("erase", key))
+        self._own_keys.forget(key)
+
+    # These mirror kemcore.h.
 
     def pair(self, address: str) -> None:
-        self._call("pair", os.fsencode(address))
+        self.run(Call("pair", os.fsencode(address)))
 
     def last_cycles(self) -> int:
-        self._call("last_cycles", cycles := ctypes.c_uint64())
+        cycles = ctypes.c_uint64()
+        self.run(Call("last_cycles", cycles))
         return cycles.value
 
     def keygen(self, alg: ParameterSet) -> tuple[bytes, bytes]:
-        ek, dk = self._call("keygen", alg, _Output(alg.ek_bytes), _Output(alg.dk_bytes))
+        ek, dk = self.run(Call.keygen(alg))
         return ek, dk
 
     def keygen_from_seed(self, alg: ParameterSet, seed: bytes) -> tuple[bytes, bytes]:
@@ -270,44 +318,41 @@ class Device:
     def keygen_public(self, alg: ParameterSet, seed: bytes) -> bytes:
         return self.run(Call.keygen_public(alg, seed))[0]
 
-    def decaps_seed(self, alg: ParameterSet, seed: bytes, c: bytes) -> bytes:
-        return self.run(Call.decaps_seed(alg, seed, c))[0]
-
     def encaps(self, alg: ParameterSet, ek: bytes | Key) -> tuple[bytes, bytes]:
         """Returns the shared secret and the ciphertext, as do the other forms of Encaps."""
         c, secret = self.run(Call.encaps(alg, ek))
         return secret, c
 
     def encaps_for_testing(self, alg: ParameterSet, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        if len(m) != MESSAGE_BYTES:
-            raise ValueError(f"m must be {MESSAGE_BYTES} bytes, not {len(m)}")
-        outputs = _Output(alg.ciphertext_bytes), _secret()
-        c, secret = self._call("encaps_for_testing", alg, ek, len(ek), m, *outputs)
+        c, secret = self.run(Call.encaps_for_testing(alg, ek, m))
         return secret, c
 
     def decaps(self, alg: ParameterSet, dk: bytes | Key, c: bytes) -> bytes:
         return self.run(Call.decaps(alg, dk, c))[0]
 
+    def decaps_seed(self, alg: ParameterSet, seed: bytes, c: bytes) -> bytes:
+        return self.run(Call.decaps_seed(alg, seed, c))[0]
+
     def check_ek(self, alg: ParameterSet, ek: bytes) -> None:
-        self._call("check_ek", alg, ek, len(ek))
+        self.run(Call.check_ek(alg, ek))
 
     def check_dk(self, alg: ParameterSet, dk: bytes) -> None:
-        self._call("check_dk", alg, dk, len(dk))
+        self.run(Call("check_dk", alg, dk, len(dk)))
 
     def load_ek(self, alg: ParameterSet, ek: bytes) -> Key:
-        _, key = self._load("load_ek", alg, ek, len(ek))
+        _, key = self.load(Call.load_ek(alg, ek))
         return key
 
     def load_dk(self, alg: ParameterSet, dk: bytes) -> Key:
-        _, key = self._load("load_dk", alg, dk, len(dk))
+        _, key = self.load(Call.load_dk(alg, dk))
         return key
 
     def load_seed(self, alg: ParameterSet, seed: bytes) -> tuple[bytes, Key]:
-        (ek,), key = self._load("load_seed", alg, _seed(seed), _Output(alg.ek_bytes))
+        (ek,), key = self.load(Call.load_seed(alg, seed))
         return ek, key
 
     def keygen_resident(self, alg: ParameterSet) -> tuple[bytes, Key]:
-        (ek,), key = self._load("keygen_resident", alg, _Output(alg.ek_bytes))
+        (ek,), key = self.load(Call.keygen_resident(alg))
         return ek, key
 
     def encaps_resident(self, key: Key) -> tuple[bytes, bytes]:
@@ -315,7 +360,3 @@ class Device:
 
     def decaps_resident(self, key: Key, c: bytes) -> bytes:
         return self.decaps(ParameterSet(key.set), key, c)
-
-    def erase(self, key: Key) -> None:
-        self._call("erase", key)
-        self._own_keys.forget(key)

@@ -175,14 +175,16 @@ def _latency(node: Path, sysfs: Path) -> Iterator[Finding]:
         yield Finding(False, f"{slow}. Lower that with `echo 1 | sudo tee {timer}`")
 
 
-def examine(name: str, sysfs: Path = Path("/sys/class")) -> Iterator[Finding]:
+def examine(
+    name: str, sysfs: Path = Path("/sys/class"), *, timeout: float | None = None
+) -> Iterator[Finding]:
     link, _, rest = name.partition(":")
     path, _, rate = rest.rpartition("@") if "@" in rest else (rest, "", "")
     if pid := holders.stopped_in_its_turn(Path(path)):
         yield Finding(False, f"process {pid} was stopped while it held the port: resume or end it")
         return
     try:
-        with Device(name) as device:
+        with Device(name, timeout=timeout) as device:
             yield Finding(True, "it opens, speaks this protocol version, and passes its self-test")
             if link == "uart":
                 yield from _latency(Path(path), sysfs)

@@ -145,5 +145,9 @@ _KINDS: dict[type[KemcoreError], tuple[Status, ...]] = {
 }
 
 
+def closed_error() -> ValueError:
+    return ValueError("the device is closed")
+
+
 def kind_of(status: Status) -> type[KemcoreError]:
     return next((kind for kind, statuses in _KINDS.items() if status in statuses), KemcoreError)

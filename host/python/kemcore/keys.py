@@ -1,22 +1,26 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Key objects, in the manner of the `cryptography` package."""
+"""Key objects, in the manner of the `cryptography` package.
 
+Each operation that uses the device has an awaitable twin, whose name ends in `_async`.
+"""
+
+import contextlib
+import dataclasses
 import enum
-import hmac
 import os
-from collections.abc import Callable, Iterable
 from typing import NoReturn, TypeVar
 
-from kemcore import keyfile
-from kemcore.device import Call, Device, ParameterSet
-from kemcore.errors import BatchError, InvalidKeyError, KemcoreError
+from kemcore import errands, key_checks, keyfile
+from kemcore.calls import Call, ParameterSet, Steps
+from kemcore.default_device import or_default, or_default_async
+from kemcore.device import Device
+from kemcore.errors import InvalidKeyError, LinkError
 from kemcore.library import SEED_BYTES, Key
 from kemcore.pkix import PrivateForm, Stored
 
 Bytes = bytes | bytearray | memoryview
-_Result = TypeVar("_Result")
+DEFAULT_SET = ParameterSet.ML_KEM_768
 _Resident = TypeVar("_Resident", bound="_InASlot")
-_DEFAULT = ParameterSet.ML_KEM_768
 
 
 class Encoding(enum.Enum):
@@ -24,38 +28,32 @@ class Encoding(enum.Enum):
     DER = "DER"
 
 
-_defaults: dict[str | None, Device] = {}
-
-
-def _or_default(device: Device | None) -> Device:
-    """The one that KEMCORE_DEVICE names is opened once, and shared."""
-    if device:
-        return device
-    name = os.environ.get("KEMCORE_DEVICE")
-    if name in _defaults and _defaults[name].closed:
-        _defaults.pop(name, None)
-    return _defaults.get(name) or _defaults.setdefault(name, Device(name))
-
-
 def _bytes(data: Bytes) -> bytes:
     return memoryview(data).tobytes()  # unlike bytes(), this refuses a number
 
 
-def _batch(
-    device: Device, calls: Iterable[Call], convert: Callable[[int, list[bytes]], _Result]
-) -> list[_Result]:
-    outcomes = device.run_batch(calls)
-    results = [o if isinstance(o, KemcoreError) else convert(i, o) for i, o in enumerate(outcomes)]
-    if failed := [(i, error) for i, error in enumerate(results) if isinstance(error, KemcoreError)]:
-        first = f"item {failed[0][0]}: {failed[0][1]}"
-        raise BatchError(f"{len(failed)} of {len(results)} items failed; {first}", results)
-    return [result for result in results if not isinstance(result, KemcoreError)]
+def _from_ek(data: Bytes) -> Stored:
+    ek = _bytes(data)
+    for alg in ParameterSet:
+        if len(ek) == alg.ek_bytes:
+            return Stored(alg, ek)
+    raise InvalidKeyError(f"no parameter set has a public key of {len(ek)} bytes")
+
+
+def _from_seed(seed: Bytes, alg: ParameterSet) -> Stored:
+    return Stored(ParameterSet(alg), seed=_bytes(seed))
+
+
+def _from_file(data: Bytes, alg: ParameterSet | None, *, private: bool) -> Stored:
+    return keyfile.read(_bytes(data), private=private, alg=alg and ParameterSet(alg))
 
 
 class _Key:
     def __init__(self, alg: ParameterSet, ek: bytes, material: bytes | Key, device: Device) -> None:
-        self.alg, self.device = alg, device
-        self._ek, self._material = ek, material
+        self.alg = alg
+        self.device = device
+        self._ek = ek
+        self._material = material  # what a request carries
 
     def __repr__(self) -> str:
         return f"<kemcore.{type(self).__name__} {self.alg.label} on {self.device.name!r}>"
@@ -70,15 +68,22 @@ class PublicKey(_Key):
     @staticmethod
     def from_public_bytes(data: Bytes, *, device: Device | None = None) -> "PublicKey":
         """From FIPS 203's ek, whose length gives the parameter set."""
-        ek = _bytes(data)
-        for alg in ParameterSet:
-            if len(ek) == alg.ek_bytes:
-                return PublicKey.from_stored(Stored(alg, ek), _or_default(device))
-        raise InvalidKeyError(f"no parameter set has a public key of {len(ek)} bytes")
+        return PublicKey.from_stored(_from_ek(data), device)
 
     @staticmethod
-    def from_stored(stored: Stored, device: Device) -> "PublicKey":
-        device.check_ek(stored.alg, ek := stored.ek or b"")
+    async def from_public_bytes_async(data: Bytes, *, device: Device | None = None) -> "PublicKey":
+        return await PublicKey.from_stored_async(_from_ek(data), device)
+
+    @staticmethod
+    def from_stored(stored: Stored, device: Device | None) -> "PublicKey":
+        device = or_default(device)
+        ek = device.perform(key_checks.checked_public(stored))
+        return PublicKey(stored.alg, ek, ek, device)
+
+    @staticmethod
+    async def from_stored_async(stored: Stored, device: Device | None) -> "PublicKey":
+        device = await or_default_async(device)
+        ek = await device.perform_async(key_checks.checked_public(stored))
         return PublicKey(stored.alg, ek, ek, device)
 
     def __eq__(self, other: object) -> bool:
@@ -89,7 +94,15 @@ class PublicKey(_Key):
 
     def encapsulate(self) -> tuple[bytes, bytes]:
         """Returns a fresh shared secret, and the ciphertext that carries it."""
-        return self.device.encaps(self.alg, self._material)
+        ciphertext, secret = self.device.run(self._encaps_call())
+        return secret, ciphertext
+
+    async def encapsulate_async(self) -> tuple[bytes, bytes]:
+        ciphertext, secret = await self.device.run_async(self._encaps_call())
+        return secret, ciphertext
+
+    def _encaps_call(self) -> Call:
+        return Call.encaps(self.alg, self._material)
 
     def public_bytes_raw(self) -> bytes:
         return self._ek
@@ -99,7 +112,11 @@ class PublicKey(_Key):
 
     def resident(self) -> "ResidentPublicKey":
         """A copy in one of the device's slots."""
-        handle = self.device.load_ek(self.alg, self._ek)
+        _, handle = self.device.load(Call.load_ek(self.alg, self._ek))
+        return ResidentPublicKey(self.alg, self._ek, handle, self.device)
+
+    async def resident_async(self) -> "ResidentPublicKey":
+        _, handle = await self.device.load_async(Call.load_ek(self.alg, self._ek))
         return ResidentPublicKey(self.alg, self._ek, handle, self.device)
 
 
@@ -111,48 +128,62 @@ class DecapsulationKey(_Key):
 
     def decapsulate(self, ciphertext: Bytes) -> bytes:
         """Returns the shared secret; for a ciphertext that was altered, an unrelated one."""
-        return self.device.decaps(self.alg, self._material, _bytes(ciphertext))
+        (secret,) = self.device.run(self._decaps_call(ciphertext))
+        return secret
+
+    async def decapsulate_async(self, ciphertext: Bytes) -> bytes:
+        (secret,) = await self.device.run_async(self._decaps_call(ciphertext))
+        return secret
+
+    def _decaps_call(self, ciphertext: Bytes) -> Call:
+        return Call.decaps(self.alg, self._material, _bytes(ciphertext))
 
 
 class PrivateKey(DecapsulationKey):
-    """A decapsulation key that the host keeps, and sends with each use."""
+    """A decapsulation key that the host keeps, and sends with each use: as its seed, if known."""
 
-    def __init__(
-        self, alg: ParameterSet, ek: bytes, dk: bytes, seed: bytes | None, device: Device
-    ) -> None:
-        super().__init__(alg, ek, dk, device)
-        self._stored = Stored(alg, dk=dk, seed=seed)
+    def __init__(self, stored: Stored, ek: bytes, device: Device) -> None:
+        super().__init__(stored.alg, ek, stored.seed or stored.dk or b"", device)
+        self._stored = stored
 
     @staticmethod
-    def generate(alg: ParameterSet = _DEFAULT, *, device: Device | None = None) -> "PrivateKey":
+    def generate(alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None) -> "PrivateKey":
         return PrivateKey.from_seed_bytes(os.urandom(SEED_BYTES), alg, device=device)
 
     @staticmethod
-    def from_seed_bytes(
-        seed: Bytes, alg: ParameterSet = _DEFAULT, *, device: Device | None = None
+    async def generate_async(
+        alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None
     ) -> "PrivateKey":
-        return PrivateKey.from_stored(
-            Stored(ParameterSet(alg), seed=_bytes(seed)), _or_default(device)
-        )
+        return await PrivateKey.from_seed_bytes_async(os.urandom(SEED_BYTES), alg, device=device)
 
     @staticmethod
-    def from_stored(stored: Stored, device: Device) -> "PrivateKey":
-        """The checks of FIPS 203, 7.1, on whichever parts there are."""
-        alg, dk = stored.alg, stored.dk or b""
-        if stored.seed:
-            ek, dk = device.keygen_from_seed(alg, stored.seed)
-            if stored.dk and not hmac.compare_digest(stored.dk, dk):
-                raise InvalidKeyError("it is inconsistent: its expanded key is not its seed's")
-        else:
-            ek = dk[-64 - alg.ek_bytes : -64]
-            secret, c = device.encaps(alg, ek)
-            if not hmac.compare_digest(device.decaps(alg, dk, c), secret):
-                raise InvalidKeyError(
-                    "it is inconsistent: it cannot decapsulate for its own public key"
-                )
-        if stored.ek not in (None, ek):
-            raise InvalidKeyError("it is inconsistent: its public key is not its private key's")
-        return PrivateKey(alg, ek, dk, stored.seed, device)
+    def from_seed_bytes(
+        seed: Bytes, alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None
+    ) -> "PrivateKey":
+        return PrivateKey.from_stored(_from_seed(seed, alg), device)
+
+    @staticmethod
+    async def from_seed_bytes_async(
+        seed: Bytes, alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None
+    ) -> "PrivateKey":
+        return await PrivateKey.from_stored_async(_from_seed(seed, alg), device)
+
+    @staticmethod
+    def from_stored(stored: Stored, device: Device | None) -> "PrivateKey":
+        device = or_default(device)
+        ek = device.perform(key_checks.checked_private(stored))
+        return PrivateKey(stored, ek, device)
+
+    @staticmethod
+    async def from_stored_async(stored: Stored, device: Device | None) -> "PrivateKey":
+        device = await or_default_async(device)
+        ek = await device.perform_async(key_checks.checked_private(stored))
+        return PrivateKey(stored, ek, device)
+
+    def _decaps_call(self, ciphertext: Bytes) -> Call:
+        if self._stored.seed:
+            return Call.decaps_seed(self.alg, self._stored.seed, _bytes(ciphertext))
+        return super()._decaps_call(ciphertext)
 
     def private_bytes_raw(self) -> bytes:
         """The 64-byte seed."""
@@ -163,15 +194,51 @@ class PrivateKey(DecapsulationKey):
     def private_bytes(
         self, encoding: Encoding = Encoding.PEM, *, form: PrivateForm | None = None
     ) -> bytes:
-        """Unencrypted PKCS #8: by default the seed, or the expanded key where that is not known."""
+        """Unencrypted PKCS #8: by default the seed, or the expanded key where that is not known.
+
+        The device expands the seed for the other forms. If it is closed, it is opened for that.
+        """
+        steps = self._exporting(encoding, form)
+        if self._lacks_dk_for(form) and self.device.closed:
+            with Device(self.device.name, timeout=self.device.timeout) as reopened:
+                return reopened.perform(steps)
+        return self.device.perform(steps)
+
+    async def private_bytes_async(
+        self, encoding: Encoding = Encoding.PEM, *, form: PrivateForm | None = None
+    ) -> bytes:
+        steps = self._exporting(encoding, form)
+        if self._lacks_dk_for(form) and self.device.closed:
+            reopened = await Device.open_async(self.device.name, timeout=self.device.timeout)
+            async with reopened:
+                return await reopened.perform_async(steps)
+        return await self.device.perform_async(steps)
+
+    def _lacks_dk_for(self, form: PrivateForm | None) -> bool:
+        needs_dk = form is not None and PrivateForm(form) != PrivateForm.SEED
+        return needs_dk and not self._stored.dk
+
+    def _exporting(self, encoding: Encoding, form: PrivateForm | None) -> Steps[bytes]:
         as_pem = Encoding(encoding) == Encoding.PEM
         form = None if form is None else PrivateForm(form)
+        if self._lacks_dk_for(form):
+            _, dk = yield Call.keygen_from_seed(self.alg, self.private_bytes_raw())
+            self._stored = dataclasses.replace(self._stored, dk=dk)
         return keyfile.write(self._stored, as_pem=as_pem, form=form)
 
     def resident(self) -> "ResidentPrivateKey":
         """A copy in one of the device's slots."""
-        handle = self.device.load_dk(self.alg, self._stored.dk or b"")
+        _, handle = self.device.load(self._load_call())
         return ResidentPrivateKey(self.alg, self._ek, handle, self.device)
+
+    async def resident_async(self) -> "ResidentPrivateKey":
+        _, handle = await self.device.load_async(self._load_call())
+        return ResidentPrivateKey(self.alg, self._ek, handle, self.device)
+
+    def _load_call(self) -> Call:
+        if self._stored.seed:
+            return Call.load_seed(self.alg, self._stored.seed)
+        return Call.load_dk(self.alg, self._stored.dk or b"")
 
 
 class _InASlot(_Key):
@@ -186,12 +253,33 @@ class _InASlot(_Key):
         if not self.device.closed:
             self.device.erase(self._material)
 
+    async def erase_async(self) -> None:
+        await self.device.release_async(self._material)
+
+    @property
+    def _is_inherited(self) -> bool:
+        """A forked child leaves its parent's key alone."""
+        return os.getpid() != self._owner
+
     def __enter__(self: _Resident) -> _Resident:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        if os.getpid() == self._owner:  # a forked child leaves its parent's key alone
-            self.erase()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if self._is_inherited:
+            return
+        if not isinstance(error, KeyboardInterrupt):
+            self.device.release(self._material)
+            return
+        errands.note_interruption()
+        with contextlib.suppress(LinkError):  # which would take the place of the interrupt
+            self.device.release(self._material)
+
+    async def __aenter__(self: _Resident) -> _Resident:
+        return self
+
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if not self._is_inherited:
+            await errands.clean_up_after(error, self.erase_async())
 
 
 class ResidentPublicKey(_InASlot, PublicKey):
@@ -203,59 +291,45 @@ class ResidentPrivateKey(_InASlot, DecapsulationKey):
 
     @staticmethod
     def generate(
-        alg: ParameterSet = _DEFAULT, *, device: Device | None = None
+        alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None
     ) -> "ResidentPrivateKey":
         """A key that is only there, and is lost with the slot."""
-        alg, device = ParameterSet(alg), _or_default(device)
-        return ResidentPrivateKey(alg, *device.keygen_resident(alg), device)
+        alg = ParameterSet(alg)
+        device = or_default(device)
+        (ek,), handle = device.load(Call.keygen_resident(alg))
+        return ResidentPrivateKey(alg, ek, handle, device)
+
+    @staticmethod
+    async def generate_async(
+        alg: ParameterSet = DEFAULT_SET, *, device: Device | None = None
+    ) -> "ResidentPrivateKey":
+        alg = ParameterSet(alg)
+        device = await or_default_async(device)
+        (ek,), handle = await device.load_async(Call.keygen_resident(alg))
+        return ResidentPrivateKey(alg, ek, handle, device)
 
 
 def load_public_key(
     data: Bytes, alg: ParameterSet | None = None, *, device: Device | None = None
 ) -> PublicKey:
     """From PEM, DER, a certificate or raw bytes. With `alg`, the key must be of that set."""
-    stored = keyfile.read(_bytes(data), private=False, alg=alg and ParameterSet(alg))
-    return PublicKey.from_stored(stored, _or_default(device))
+    return PublicKey.from_stored(_from_file(data, alg, private=False), device)
+
+
+async def load_public_key_async(
+    data: Bytes, alg: ParameterSet | None = None, *, device: Device | None = None
+) -> PublicKey:
+    return await PublicKey.from_stored_async(_from_file(data, alg, private=False), device)
 
 
 def load_private_key(
     data: Bytes, alg: ParameterSet | None = None, *, device: Device | None = None
 ) -> PrivateKey:
     """From PEM, DER or raw bytes, in any form. Only a raw seed needs `alg`."""
-    stored = keyfile.read(_bytes(data), private=True, alg=alg and ParameterSet(alg))
-    return PrivateKey.from_stored(stored, _or_default(device))
+    return PrivateKey.from_stored(_from_file(data, alg, private=True), device)
 
 
-def _one_device(keys: Iterable[_Key]) -> Device:
-    device, *others = {key.device for key in keys}
-    if others:
-        raise ValueError("the keys of a batch must be on one device")
-    return device
-
-
-def generate_batch(
-    count: int, alg: ParameterSet = _DEFAULT, *, device: Device | None = None
-) -> list[PrivateKey]:
-    alg, on, seeds = (
-        ParameterSet(alg),
-        _or_default(device),
-        [os.urandom(SEED_BYTES) for _ in range(count)],
-    )
-    calls = (Call.keygen_from_seed(alg, seed) for seed in seeds)
-    return _batch(on, calls, lambda i, out: PrivateKey(alg, out[0], out[1], seeds[i], on))
-
-
-def encapsulate_batch(keys: Iterable[PublicKey]) -> list[tuple[bytes, bytes]]:
-    """A shared secret and its ciphertext for each key, with many in flight at once."""
-    if not (keys := list(keys)):
-        return []
-    calls = (Call.encaps(key.alg, key._material) for key in keys)
-    return _batch(_one_device(keys), calls, lambda _, out: (out[1], out[0]))
-
-
-def decapsulate_batch(pairs: Iterable[tuple[DecapsulationKey, Bytes]]) -> list[bytes]:
-    """The shared secret of each key and ciphertext, with many in flight at once."""
-    if not (pairs := list(pairs)):
-        return []
-    calls = (Call.decaps(key.alg, key._material, _bytes(c)) for key, c in pairs)
-    return _batch(_one_device(key for key, _ in pairs), calls, lambda _, out: out[0])
+async def load_private_key_async(
+    data: Bytes, alg: ParameterSet | None = None, *, device: Device | None = None
+) -> PrivateKey:
+    return await PrivateKey.from_stored_async(_from_file(data, alg, private=True), device)

@@ -3,7 +3,19 @@
 
 import ctypes
 import functools
-from ctypes import POINTER, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+from ctypes import (
+    POINTER,
+    c_char,
+    c_char_p,
+    c_int,
+    c_size_t,
+    c_uint,
+    c_uint8,
+    c_uint16,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +29,9 @@ VERSION = "0.1.0"
 SECRET_BYTES = 32
 SEED_BYTES = 64
 MESSAGE_BYTES = 32
+
+LEAST_TIMEOUT_MS = 100
+MOST_TIMEOUT_MS = 3_600_000
 
 
 class Info(ctypes.Structure):
@@ -91,10 +106,13 @@ _CHECKED_CALLS: dict[str, tuple[Any, ...]] = {
     "submit": (_DEVICE, _JOB),
     "poll": (_DEVICE, _JOB, c_int),
 }
-_JOBS = (
-    *("keygen", "keygen_from_seed", "encaps", "decaps", "check_ek"),
-    *("keygen_seed", "keygen_public", "decaps_seed", "encaps_resident", "decaps_resident"),
-)
+_GIVE_A_JOB_S_STATUS = ("batch_timed", "poll")
+
+# The calls that can also be made as jobs.
+JOBS = {
+    *("keygen", "keygen_from_seed", "keygen_seed", "keygen_public", "check_ek"),
+    *("encaps", "encaps_resident", "decaps", "decaps_seed", "decaps_resident"),
+}
 
 
 def error_for(status: int) -> KemcoreError:
@@ -120,15 +138,17 @@ def open_shared(path: Path) -> ctypes.CDLL:
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    """libkemcore, with every call that returns a status raising KemcoreError on failure.
+    """libkemcore, whose calls raise KemcoreError on failure, but for those that wait for a job.
 
     ctypes releases the GIL for each call.
     """
     library = open_shared(PATH)
     for name, arguments in _CHECKED_CALLS.items():
         function = getattr(library, f"kemcore_{name}")
-        function.argtypes, function.errcheck = arguments, _raise_on_error
-    for name in _JOBS:
+        function.argtypes = arguments
+        if name not in _GIVE_A_JOB_S_STATUS:
+            function.errcheck = _raise_on_error
+    for name in JOBS:
         function = getattr(library, f"kemcore_{name}_job")
         function.argtypes, function.restype = _CHECKED_CALLS[name][1:], Job
     for name in ("ek", "dk", "ciphertext"):

@@ -2,6 +2,7 @@
 """Keeps track of the resident keys that this process has loaded, so that none is left behind."""
 
 import contextlib
+import functools
 import os
 import threading
 import weakref
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kemcore import signals
+from kemcore.errands import Errands
 from kemcore.errors import KemcoreError, LinkError
 from kemcore.library import Key
 
@@ -20,15 +22,32 @@ _is_ending = False
 class _Holding:
     # By the id of the handle that the program has, whose memory each shares.
     keys: dict[int, Key] = field(default_factory=dict)
-    # Held while a load or the device's closing is under way. Reentrant, for signal handlers.
-    busy: threading.RLock = field(default_factory=threading.RLock)
+    # One for each load or closing that is under way, which holds it. So loads do not wait for
+    # each other. Reentrant, for signal handlers.
+    under_way: set[threading.RLock] = field(default_factory=set)
+
+    @contextlib.contextmanager
+    def busy(self) -> Iterator[None]:
+        lock = threading.RLock()
+        with lock:
+            self.under_way.add(lock)
+            try:
+                yield
+            finally:
+                self.under_way.discard(lock)
+
+    def wait_until_idle(self) -> None:
+        for lock in self.under_way.copy():
+            with lock:
+                pass
 
 
 class OwnKeys:
     """Those of one open device. Each is erased when the program drops its handle."""
 
-    def __init__(self, erase: Callable[[Key], None]) -> None:
+    def __init__(self, erase: Callable[[Key], None], errands: Errands) -> None:
         self._erase = weakref.WeakMethod(erase)  # or the device could never be dropped
+        self._errands = errands
         self._by_process: dict[int, _Holding] = {}
         _of_open_devices.add(self)
 
@@ -45,7 +64,7 @@ class OwnKeys:
         handle = Key.from_buffer(key)
         weakref.finalize(handle, self._dropped, id(handle)).atexit = False
         try:
-            with self._holding.busy:
+            with self._holding.busy():
                 if _is_ending:
                     raise KemcoreError("no key can be loaded while the process is ending")
                 self._holding.keys[id(handle)] = key
@@ -60,15 +79,20 @@ class OwnKeys:
     @contextlib.contextmanager
     def closing(self) -> Iterator[None]:
         """Around kemcore_close, which erases them itself."""
-        with self._holding.busy:
+        with self._holding.busy():
             yield
             self._holding.keys.clear()
             _of_open_devices.discard(self)
 
     def erase_all(self) -> None:
-        with self._holding.busy, contextlib.suppress(LinkError):  # each would wait for the link
+        self._errands.clean_up(self._erase_all_now)
+
+    def _erase_all_now(self) -> None:
+        self._holding.wait_until_idle()
+        with contextlib.suppress(LinkError):  # each would wait for the link
             for key in self._holding.keys.copy().values():
                 self._erase_if_loaded(key)
+        self._holding.wait_until_idle()  # another thread may have begun to close the device
 
     def _erase_if_loaded(self, key: Key) -> None:
         erase = self._erase()
@@ -79,15 +103,19 @@ class OwnKeys:
 
     def _dropped(self, handle_id: int) -> None:
         """The garbage collector calls this anywhere, so it takes no lock and raises nothing."""
-        keys = self._holding.keys
         try:
-            if key := keys.get(handle_id):
-                self._erase_if_loaded(key)
-        except KemcoreError:
-            pass  # kemcore_close tries again
+            if key := self._holding.keys.get(handle_id):
+                self._errands.clean_up(functools.partial(self._erase_dropped, handle_id, key))
         except BaseException as interruption:  # Python ignores what a finalizer raises
             signals.raise_soon(interruption)
-        keys.pop(handle_id, None)
+
+    def _erase_dropped(self, handle_id: int, key: Key) -> None:
+        with contextlib.suppress(KemcoreError):  # kemcore_close tries again
+            self._erase_if_loaded(key)
+        keys = self._holding.keys
+        has_id_been_reused = keys.get(handle_id) is not key
+        if not has_id_been_reused:
+            keys.pop(handle_id, None)
 
 
 def free_for_good() -> None:

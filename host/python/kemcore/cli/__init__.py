@@ -8,7 +8,7 @@ import sys
 
 from kemcore import descriptors, ending, library
 from kemcore.cli import acvp, benchmark, boards, devices, files, openssl, streams
-from kemcore.cli.common import Command
+from kemcore.cli.common import Command, timeout_seconds
 from kemcore.errors import KemcoreError
 
 _DEVICES = (
@@ -33,6 +33,12 @@ def _parser() -> argparse.ArgumentParser:
             otherwise = "sim" if defaults_to_sim else unnamed
             command.add_argument(
                 "--device", help=f"{_DEVICES} (default: $KEMCORE_DEVICE, else {otherwise})"
+            )
+            command.add_argument(
+                "--timeout",
+                type=timeout_seconds,
+                metavar="SECONDS",
+                help="how long the device may be silent before the command fails (default: 5)",
             )
         command.set_defaults(run=run, command=name, defaults_to_sim=defaults_to_sim)
         return command

@@ -23,7 +23,7 @@ def _doctor(arguments: argparse.Namespace) -> None:
         say("to test one, run `kemcore doctor --device NAME`")
         return
     healthy = True
-    for good, text in doctor.examine(name):
+    for good, text in doctor.examine(name, timeout=arguments.timeout):
         print(f"{'ok' if good else 'FAULT':7}{text}", flush=True)
         healthy &= good
     sys.exit(not healthy)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kemcore import keyfile, named_files
-from kemcore.device import Device
+from kemcore.device import Device, timeout_ms
 from kemcore.errors import KemcoreError
 
 Command = Callable[[argparse.Namespace], None]
@@ -19,7 +19,8 @@ Command = Callable[[argparse.Namespace], None]
 class AddCommand(Protocol):
     """Makes a function a subcommand, named and described as it is.
 
-    `unnamed` says for --help what comes of naming no device. With None, there is no --device.
+    `unnamed` says for --help what comes of naming no device. With None, there is no --device,
+    and no --timeout.
     """
 
     def __call__(self, run: Command, unnamed: str | None = ...) -> argparse.ArgumentParser: ...
@@ -44,6 +45,16 @@ def read_input(path: Path) -> bytes:
         return file.read(keyfile.MAX_BYTES + 1)
 
 
+def timeout_seconds(text: str) -> float:
+    seconds: float | str = text
+    with contextlib.suppress(ValueError):
+        seconds = float(text)
+    try:
+        return timeout_ms(seconds) / 1000
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def device_name(arguments: argparse.Namespace) -> str:
     """An empty --device, as from a variable that a script forgot to set, never stands for sim."""
     has_option = arguments.device is not None
@@ -61,5 +72,6 @@ def device_name(arguments: argparse.Namespace) -> str:
 
 @contextlib.contextmanager
 def opened(arguments: argparse.Namespace) -> Iterator[Device]:
-    with blaming(name := device_name(arguments), KemcoreError), Device(name) as device:
+    name = device_name(arguments)
+    with blaming(name, KemcoreError), Device(name, timeout=arguments.timeout) as device:
         yield device

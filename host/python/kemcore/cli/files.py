@@ -2,15 +2,17 @@
 """The subcommands that work on key files."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 from kemcore import keyfile, keys, named_files
 from kemcore.cli.common import AddCommand, blaming, opened, read_input
-from kemcore.device import ParameterSet
+from kemcore.device import Device, ParameterSet
 from kemcore.errors import InvalidKeyError
+from kemcore.library import SEED_BYTES
 from kemcore.outputs import Output, would_replace, write_all
-from kemcore.pkix import PrivateForm
+from kemcore.pkix import PrivateForm, Stored
 
 _SETS = {alg.label: alg for alg in ParameterSet}
 
@@ -31,6 +33,23 @@ def _guard(arguments: argparse.Namespace, inputs: list[Path], outputs: list[Path
             sys.exit(f"kemcore: {path}: it holds a key; --force replaces it")
 
 
+def _generate(device: Device, alg: ParameterSet, form: PrivateForm) -> keys.PrivateKey:
+    """With one KeyGen, which gives dk only if the file is to hold it."""
+    if form == PrivateForm.SEED:
+        return keys.PrivateKey.generate(alg, device=device)
+    seed = os.urandom(SEED_BYTES)
+    ek, dk = device.keygen_from_seed(alg, seed)
+    return keys.PrivateKey(Stored(alg, dk=dk, seed=seed), ek, device)
+
+
+def _decapsulate(device: Device, stored: Stored, c: bytes) -> bytes:
+    """A seed alone has nothing to be checked against, and its public key is not needed."""
+    has_other_parts = stored.dk or stored.ek
+    if stored.seed and not has_other_parts:
+        return device.decaps_seed(stored.alg, stored.seed, c)
+    return keys.PrivateKey.from_stored(stored, device).decapsulate(c)
+
+
 def _keygen(arguments: argparse.Namespace) -> None:
     """generate a key pair"""
     force = arguments.force
@@ -38,12 +57,13 @@ def _keygen(arguments: argparse.Namespace) -> None:
         named_files.check_open(path)
         if would_replace(path) and not force:
             sys.exit(f"kemcore: {path}: it exists; --force replaces it")
+    form = PrivateForm(arguments.form)
     with opened(arguments) as device:
-        key = keys.PrivateKey.generate(_SETS[arguments.alg], device=device)
+        key = _generate(device, _SETS[arguments.alg], form)
 
     encoding = keys.Encoding(arguments.outform)
     public_bytes = key.public_key().public_bytes(encoding)
-    private_bytes = key.private_bytes(encoding, form=PrivateForm(arguments.form))
+    private_bytes = key.private_bytes(encoding, form=form)
     public = Output(arguments.pubout, public_bytes, replace=force)
     private = Output(arguments.out, private_bytes, secret=True, replace=force, may_be_exposed=force)
     write_all([public, private] if arguments.pubout else [private])
@@ -73,7 +93,7 @@ def _decaps(arguments: argparse.Namespace) -> None:
         sys.exit(f"kemcore: {arguments.ct}: it has {size}, where {wanted}")
     _guard(arguments, [arguments.key, arguments.ct], [arguments.secret])
     with opened(arguments) as device, blaming(arguments.key, InvalidKeyError):
-        secret = keys.PrivateKey.from_stored(stored, device).decapsulate(c)
+        secret = _decapsulate(device, stored, c)
     write_all([_shared_secret(arguments, secret)])
 
 
