@@ -79,6 +79,7 @@ def test_info():
         "config": "hls",
         "slots": 0,
         "slots_in_use": 0,
+        "used_slots": [],
         "operations": {"keygen": 0, "encaps": 0, "decaps": 0},
     }
 

@@ -32,7 +32,7 @@ typedef struct {
 
 // Where the library keeps an open device.
 typedef struct {
-  uint64_t opaque[19];
+  uint64_t opaque[16];
   void *more[14];
 } kemcore_storage;
 

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "request.h"
+#include "secret.h"
 
-// Trades how soon a call fails on a dead link against the longest round trip that can revive it.
+// The patience while the link is down. It trades how soon a call fails against the longest round
+// trip that can revive the link.
 enum { PROBE_MS = 400 };
 
 static kemcore_status check_identity(kemcore_device *device) {
@@ -12,7 +14,7 @@ static kemcore_status check_identity(kemcore_device *device) {
   const kemcore_status status = request_info(device, &info);
 
   if (status != KEMCORE_OK) return status;
-  if (memcmp(info.identity, PROTOCOL_IDENTITY, sizeof info.identity) != 0)
+  if (secret_differ(info.identity, (const uint8_t *)PROTOCOL_IDENTITY, sizeof info.identity))
     return KEMCORE_ERROR_BAD_ANSWER;
   if (info.version != PROTOCOL_VERSION) return KEMCORE_ERROR_VERSION;
   device->slots = info.slots < DEVICE_SLOTS ? info.slots : DEVICE_SLOTS;
@@ -36,18 +38,6 @@ kemcore_status device_prepare(kemcore_device *device) {
   return status;
 }
 
-// The question is short, so it fits the time on any line, and it has no secret and no effect.
-kemcore_status device_probe(kemcore_device *device) {
-  protocol_info info;
-
-  if (!device->is_down) return KEMCORE_OK;
-  const kemcore_status status = request_info(device, &info);
-  const bool has_answered = status == KEMCORE_OK || status == KEMCORE_ERROR_BAD_ANSWER;
-
-  device->is_down = !has_answered;
-  return has_answered ? KEMCORE_OK : status;
-}
-
 static bool means_no_answer(kemcore_status status) {
   return status == KEMCORE_ERROR_NO_ANSWER || status == KEMCORE_ERROR_NOISE ||
          status == KEMCORE_ERROR_UNPAIRED || status == KEMCORE_ERROR_NO_ROUTE;
@@ -61,7 +51,8 @@ kemcore_status device_run(kemcore_device *device, exchange *list, size_t count) 
   const kemcore_status status = link->run(link, list, count);
   const bool is_unfinished = !link->streams && list[count - 1].received == 0;
 
-  device->is_down |= means_no_answer(status);
+  if (list->received > 0) device->is_down = false;
+  if (means_no_answer(status)) device->is_down = true;
   return status == KEMCORE_OK && is_unfinished ? KEMCORE_ERROR_BAD_ANSWER : status;
 }
 

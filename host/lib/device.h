@@ -22,9 +22,10 @@ struct kemcore_device {
   uint32_t next_tag;
   struct {
     uint32_t owner;  // a process, or 0 for none
-    bool abandoned;  // nobody has its handle, but the link failed before it was known to be gone
     uint8_t token[PROTOCOL_TOKEN_BYTES];
   } loaded[DEVICE_SLOTS];  // what closing must erase
+  // Nobody has that key's handle, but the link failed before it was known to be gone.
+  bool abandoned[DEVICE_SLOTS];
 };
 
 enum { DEVICE_SCRATCH_BYTES = KEMCORE_MAX_DK_BYTES + KEMCORE_MAX_CIPHERTEXT_BYTES };
@@ -35,9 +36,6 @@ kemcore_status device_selftest(kemcore_device *device, uint8_t scratch[DEVICE_SC
 
 // Under the lock, before each use of the link: puts right what a failure of it has left.
 kemcore_status device_prepare(kemcore_device *device);
-
-// A part of that. If the link is down, asks it briefly for a sign of life.
-kemcore_status device_probe(kemcore_device *device);
 
 // Under the lock: one run of the link.
 kemcore_status device_run(kemcore_device *device, exchange *list, size_t count);

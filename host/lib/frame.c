@@ -134,7 +134,7 @@ static outcome receive_frame(session *s, exchange *x) {
 
     if (!read_exactly(s, x->response[i].bytes, part, QUIET_MS)) return DAMAGED;
     left -= part;
-    mine = memcmp(answer->tag, question->tag, sizeof answer->tag) == 0;
+    mine = !secret_differ(answer->tag, question->tag, sizeof answer->tag);
   }
   if (!skip(s, left + sizeof s->crc, QUIET_MS)) return DAMAGED;
   SECRET_DECLASSIFY(&s->crc, sizeof s->crc);  // it now depends on the damage alone
@@ -152,14 +152,6 @@ static outcome receive_frame(session *s, exchange *x) {
 static bool may_send(const byte_link *link, const exchange *unanswered, size_t count) {
   return link->buffer_bytes > 0 ? transport_fits(unanswered, count, link->buffer_bytes)
                                 : count == 1;
-}
-
-// About half a second of the line, so that a batch keeps no other call waiting for longer.
-size_t frame_at_once(uint32_t bytes_per_ms) {
-  enum { RUN_MS = 500, USUAL_EXCHANGE_BYTES = 4096, LEAST = 2 };
-  const size_t count = bytes_per_ms * RUN_MS / USUAL_EXCHANGE_BYTES;
-
-  return count < LEAST ? LEAST : count < TRANSPORT_AT_ONCE ? count : TRANSPORT_AT_ONCE;
 }
 
 // How long the line may take over what lies ahead of an answer.

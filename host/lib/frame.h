@@ -36,8 +36,15 @@ struct byte_link {
 // What a device sends between frames, or what a line that nothing drives reads as.
 static inline bool frame_is_filler(uint8_t byte) { return byte == 0 || byte == 0xff; }
 
-// A transport's `at_once`, for a line of this rate.
-size_t frame_at_once(uint32_t bytes_per_ms);
+// A transport's `at_once`: about half a second of the line, so that a batch keeps no other call
+// waiting for longer.
+static inline uint8_t frame_at_once(uint32_t bytes_per_ms) {
+  enum { RUN_MS = 500, USUAL_EXCHANGE_BYTES = 4096, LEAST = 2 };
+  const uint32_t count = bytes_per_ms * RUN_MS / USUAL_EXCHANGE_BYTES;
+
+  if (count < LEAST) return LEAST;
+  return count < TRANSPORT_AT_ONCE ? (uint8_t)count : (uint8_t)TRANSPORT_AT_ONCE;
+}
 
 // A transport's `run`, for a byte_link. It keeps as many requests in flight as the device can
 // buffer, and goes back to the first unanswered one whenever a frame is lost or damaged.

@@ -30,9 +30,9 @@ kemcore_status request_keygen(request *r, kemcore_set set, const uint8_t *seed, 
 }
 
 void request_copy_ek(const request *keygen, uint8_t *ek) {
-  const uint8_t *dk = keygen->out[0].bytes;
+  const uint8_t *in_dk = (const uint8_t *)keygen->out[0].bytes + MLKEM_POLY_BYTES * keygen->set->k;
 
-  memmove(ek, dk + MLKEM_POLY_BYTES * keygen->set->k, keygen->set->ek_bytes);
+  if (ek != in_dk) memcpy(ek, in_dk, keygen->set->ek_bytes);
 }
 
 kemcore_status kemcore_keygen_from_seed(kemcore_device *device, kemcore_set set,

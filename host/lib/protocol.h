@@ -60,7 +60,7 @@ typedef struct {
 } protocol_response_header;
 
 typedef struct {
-  char identity[8];
+  uint8_t identity[8];
   uint8_t version, width, slots, slots_in_use, reserved[4];
   uint8_t counters[3][8];  // KeyGen, Encaps, Decaps; lowest byte first
 } protocol_info;

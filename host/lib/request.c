@@ -62,7 +62,7 @@ kemcore_status request_end(kemcore_status link_status, const request_headers *he
   secret_wipe(x->check, sizeof x->check);
   if (x->received == 0 && link_status != KEMCORE_OK) return link_status;
   const bool intact = x->received >= sizeof *answer &&
-                      memcmp(answer->tag, headers->question.tag, sizeof answer->tag) == 0 &&
+                      !secret_differ(answer->tag, headers->question.tag, sizeof answer->tag) &&
                       x->received == (answer->status == STATUS_OK ? whole_length : sizeof *answer);
 
   return intact ? from_protocol(answer->status) : KEMCORE_ERROR_BAD_ANSWER;
@@ -72,14 +72,6 @@ void request_wipe_outputs(const request *r) {
   for (int i = 0; i < PACKET_PARTS - 1; i++) {
     if (r->out[i].length > 0) secret_wipe(r->out[i].bytes, r->out[i].length);
   }
-}
-
-kemcore_status request_send(kemcore_device *device, const request *r) {
-  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
-  const kemcore_status status = platform_send(device, r);
-
-  if (status != KEMCORE_OK) request_wipe_outputs(r);
-  return status;
 }
 
 kemcore_status request_info(kemcore_device *device, protocol_info *info) {

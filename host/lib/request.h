@@ -10,16 +10,14 @@ typedef struct {
   protocol_opcode opcode;
   const mlkem_params *set;  // or NULL
   uint8_t slot;
+  uint8_t flags;  // for its header
   request_part in[PACKET_PARTS - 1];
   response_part out[PACKET_PARTS - 1];
-  uint8_t flags;  // for its header
 } request;
 
-// On any error, `out` is zeroed. A slot that another token holds gives KEMCORE_ERROR_SLOTS_FULL.
+// Each platform has its own. On any error, `out` is zeroed. A slot that another token holds gives
+// KEMCORE_ERROR_SLOTS_FULL.
 kemcore_status request_send(kemcore_device *device, const request *r);
-
-// How the platform sends it. After an error, `out` may hold anything.
-kemcore_status platform_send(kemcore_device *device, const request *r);
 
 // What comes before and after the link's run. The first needs the device's lock; the second takes
 // what the run returned.

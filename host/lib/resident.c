@@ -34,7 +34,7 @@ static void note_whether_any_is_own(kemcore_device *device) {
 
 static void remember(kemcore_device *device, const kemcore_key *key, bool abandoned) {
   device->loaded[key->slot].owner = platform_process();
-  device->loaded[key->slot].abandoned = abandoned;
+  device->abandoned[key->slot] = abandoned;
   memcpy(device->loaded[key->slot].token, key->token, sizeof key->token);
 }
 
@@ -48,13 +48,13 @@ static kemcore_status erase(kemcore_device *device, uint8_t slot, const uint8_t 
   uint8_t is_another = secret_differ(token, device->loaded[slot].token, PROTOCOL_TOKEN_BYTES);
   SECRET_DECLASSIFY(&is_another, sizeof is_another);  // the slot's state shows as much
   if (is_another) return status;
-  device->loaded[slot].abandoned = true;
+  device->abandoned[slot] = status != KEMCORE_OK;
   if (status == KEMCORE_OK) secret_wipe(&device->loaded[slot], sizeof *device->loaded);
   return status;
 }
 
 // `r` leaves its first part free for the token.
-static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, kemcore_key *key) {
+static kemcore_status load(kemcore_device *device, request *r, kemcore_key *key) {
   kemcore_status status = request_random(device, key->token, sizeof key->token);
 
   r->in[0] = (request_part){key->token, sizeof key->token};
@@ -74,7 +74,7 @@ static kemcore_status load(kemcore_device *device, kemcore_set set, request *r, 
   note_whether_any_is_own(device);
   platform_unlock(device);
 
-  key->set = set;
+  key->set = (kemcore_set)(256 * r->set->k);
   if (status != KEMCORE_OK) secret_wipe(key, sizeof *key);
   return status;
 }
@@ -86,7 +86,7 @@ kemcore_status kemcore_load_ek(kemcore_device *device, kemcore_set set, const ui
   if (!cleared(key) || !device || !ek) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (ek_length != p->ek_bytes) return KEMCORE_ERROR_EK_LENGTH;
-  return load(device, set, &(request){OP_LOAD_EK, p, .in[1] = {ek, ek_length}}, key);
+  return load(device, &(request){OP_LOAD_EK, p, .in[1] = {ek, ek_length}}, key);
 }
 
 kemcore_status kemcore_load_dk(kemcore_device *device, kemcore_set set, const uint8_t *dk,
@@ -96,31 +96,35 @@ kemcore_status kemcore_load_dk(kemcore_device *device, kemcore_set set, const ui
   if (!cleared(key) || !device || !dk) return KEMCORE_ERROR_NULL_ARGUMENT;
   if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
   if (dk_length != p->dk_bytes) return KEMCORE_ERROR_DK_LENGTH;
-  return load(device, set, &(request){OP_LOAD_DK, p, .in[1] = {dk, dk_length}}, key);
+  return load(device, &(request){OP_LOAD_DK, p, .in[1] = {dk, dk_length}}, key);
+}
+
+// LOAD_SEED is KEYGEN_PUBLIC with a token before it. `made` is what came of making that request.
+static kemcore_status load_seed(kemcore_device *device, kemcore_status made, request *r,
+                                kemcore_key *key) {
+  if (!cleared(key) || !device) return KEMCORE_ERROR_NULL_ARGUMENT;
+  if (made != KEMCORE_OK) return made;
+  r->opcode = OP_LOAD_SEED;
+  r->in[1] = r->in[0];
+  return load(device, r, key);
 }
 
 kemcore_status kemcore_load_seed(kemcore_device *device, kemcore_set set,
                                  const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
                                  size_t ek_room, kemcore_key *key) {
-  const mlkem_params *p = request_set(set);
+  request r;
 
-  if (!cleared(key) || !device || !seed || !ek) return KEMCORE_ERROR_NULL_ARGUMENT;
-  if (!p) return KEMCORE_ERROR_UNKNOWN_SET;
-  if (ek_room < p->ek_bytes) return KEMCORE_ERROR_OUTPUT_TOO_SMALL;
-  return load(
-      device, set,
-      &(request){OP_LOAD_SEED, p, .in[1] = {seed, KEMCORE_SEED_BYTES}, .out = {{ek, p->ek_bytes}}},
-      key);
+  return load_seed(device, request_keygen_public(&r, set, seed, ek, ek_room), &r, key);
 }
 
 kemcore_status kemcore_keygen_resident(kemcore_device *device, kemcore_set set, uint8_t *ek,
                                        size_t ek_room, kemcore_key *key) {
   uint8_t seed[KEMCORE_SEED_BYTES];
+  request r;
   kemcore_status status = request_random(device, seed, sizeof seed);
 
-  cleared(key);
-
-  if (status == KEMCORE_OK) status = kemcore_load_seed(device, set, seed, ek, ek_room, key);
+  if (status == KEMCORE_OK) status = request_keygen_public(&r, set, seed, ek, ek_room);
+  status = load_seed(device, status, &r, key);
   secret_wipe(seed, sizeof seed);
   return status;
 }
@@ -188,7 +192,7 @@ kemcore_status device_erase_abandoned_keys(kemcore_device *device) {
   kemcore_status status = KEMCORE_OK;
 
   for (uint8_t slot = 0; slot < DEVICE_SLOTS && status == KEMCORE_OK; slot++) {
-    if (device->loaded[slot].abandoned && is_own(device, slot))
+    if (device->abandoned[slot] && is_own(device, slot))
       status = erase(device, slot, device->loaded[slot].token);
   }
   // A link that answers wrongly is still up, and need not hold up the caller's own request.
@@ -199,7 +203,7 @@ void device_erase_own_keys(kemcore_device *device) {
   if (!device->may_hold_keys) return;  // without waiting for the lock
   platform_lock(device);
   for (uint8_t slot = 0; slot < DEVICE_SLOTS; slot++)
-    device->loaded[slot].abandoned = is_own(device, slot);
+    device->abandoned[slot] = is_own(device, slot);
   note_whether_any_is_own(device);
   if (device->may_hold_keys) device_prepare(device);
   platform_unlock(device);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "request.h"
+#include "secret.h"
 
 typedef struct {
   kemcore_set set;
@@ -49,9 +50,13 @@ static kemcore_status expect(kemcore_device *device, request *r, kemcore_status 
   const kemcore_status status = send_uncounted(device, r, made);
   const bool key_was_refused = status == KEMCORE_ERROR_BAD_EK || status == KEMCORE_ERROR_BAD_DK;
   const bool is_wrong =
-      status == KEMCORE_OK && memcmp(r->out[0].bytes, wanted, KEMCORE_SECRET_BYTES) != 0;
+      status == KEMCORE_OK && secret_differ(r->out[0].bytes, wanted, KEMCORE_SECRET_BYTES);
 
   return key_was_refused || is_wrong ? KEMCORE_ERROR_SELFTEST : status;
+}
+
+static void count_from(size_t first, uint8_t *bytes, size_t length) {
+  for (size_t i = 0; i < length; i++) bytes[i] = (uint8_t)(first + i);
 }
 
 static kemcore_status test_set(kemcore_device *device, const known_answer *answer,
@@ -62,13 +67,13 @@ static kemcore_status test_set(kemcore_device *device, const known_answer *answe
   uint8_t *dk = scratch;
   uint8_t *ek = dk + MLKEM_POLY_BYTES * p->k;  // where it lies in dk, to save room
   uint8_t *c = scratch + KEMCORE_MAX_DK_BYTES;
-  uint8_t seed[KEMCORE_SEED_BYTES + KEMCORE_MESSAGE_BYTES];
-  const uint8_t *m = seed + KEMCORE_SEED_BYTES;
+  uint8_t seed[KEMCORE_SEED_BYTES];
+  uint8_t *m = seed;  // for Encaps, which does not need the seed; likewise to save room
   uint8_t secret[KEMCORE_SECRET_BYTES];
   kemcore_status status;
   request r;
 
-  for (size_t i = 0; i < sizeof seed; i++) seed[i] = (uint8_t)i;
+  count_from(0, seed, sizeof seed);
   status = request_keygen(&r, set, seed, ek, p->ek_bytes, dk, p->dk_bytes);
   if ((status = send_uncounted(device, &r, status)) != KEMCORE_OK) return status;
 
@@ -76,12 +81,14 @@ static kemcore_status test_set(kemcore_device *device, const known_answer *answe
   status = request_keygen_public(&r, set, seed, ek, p->ek_bytes);
   if ((status = send_uncounted(device, &r, status)) != KEMCORE_OK) return status;
 
+  count_from(KEMCORE_SEED_BYTES, m, KEMCORE_MESSAGE_BYTES);
   status = request_encaps(&r, set, ek, p->ek_bytes, m, c, c_bytes, secret);
   if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
   status = request_decaps(&r, set, dk, p->dk_bytes, c, c_bytes, secret);
   if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 
+  count_from(0, seed, sizeof seed);
   status = request_decaps_seed(&r, set, seed, c, c_bytes, secret);
   if ((status = expect(device, &r, status, answer->accepted)) != KEMCORE_OK) return status;
 

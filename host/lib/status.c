@@ -31,22 +31,16 @@ const char *kemcore_status_message(kemcore_status status) {
       return "reflash the device, since it speaks another protocol version than this library";
     case KEMCORE_ERROR_SELFTEST:
       return "the device failed its known-answer self-test";
-    case KEMCORE_ERROR_SLOTS_FULL:
-      return "no key slot is free: erase a key; `kemcore erase --slot N` frees one that a killed "
-             "program left; the HLS core has no slots";
     case KEMCORE_ERROR_UNKNOWN_SLOT:
       return "the device has no slot of that number";
     case KEMCORE_ERROR_KEY_GONE:
       return "the resident key is not on this device: it was erased, or the device was reset";
     case KEMCORE_ERROR_PUBLIC_KEY_ONLY:
       return "the resident key is an encapsulation key, and cannot decapsulate";
-    case KEMCORE_ERROR_NOISE:
-      return "the link damages every frame, so the outcome is unknown: check its rate, its MTU and "
-             "the wiring";
     case KEMCORE_ERROR_BUFFER:
       return "the request is larger than the device can buffer";
     case KEMCORE_ERROR_TIMEOUT_RANGE:
-      return "the time-out must be from 0.1 seconds to an hour";
+      return "the time-out must be from 0.1 s to an hour";
     default:
       return platform_status_message(status);
   }

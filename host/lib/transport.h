@@ -21,13 +21,14 @@ typedef struct {
   size_t length;
 } response_part;
 
-// An exchange's latest sending as datagrams, and what has come of its response.
+// An exchange's latest sending as datagrams, and what has come of its response. It is packed
+// tightly, since a microcontroller has it on its stack too.
 typedef struct {
-  uint64_t sequence;
-  uint16_t length;    // once the last part has come
-  uint8_t parts;      // a bit for each that has come
-  uint8_t all_parts;  // and once the last has, for all
-  bool was_sent;
+  uint32_t sequence;       // the low bits
+  unsigned length : 16;    // once the last part has come
+  unsigned parts : 4;      // a bit for each that has come
+  unsigned all_parts : 4;  // and once the last has, for all
+  unsigned was_sent : 1;
 } datagram_progress;
 
 typedef struct {
@@ -55,16 +56,17 @@ struct transport {
   kemcore_status (*renew)(transport *self);
   void (*close)(transport *self);
 
-  bool streams;      // a run ends within about STOPWATCH_STEP_MS, or when the doorbell rings
-  bool proven;       // what is at the far end has passed its self-test; reopening a node ends that
+  bool streams;     // a run ends within about STOPWATCH_STEP_MS, or when the doorbell rings
+  bool proven;      // what is at the far end has passed its self-test; reopening a node ends that
+  uint8_t at_once;  // the most exchanges for the next run, if it is not TRANSPORT_AT_ONCE
+
+  // Set before each run. The first two matter only to one that streams.
+  bool may_nap;          // nobody waits for any one answer, so they may pile up
+  int doorbell;          // a descriptor that is readable once there is more to send, or -1
+  uint32_t patience_ms;  // without an answer, before it gives up; a slow line adds its own time
+
   uint64_t cycles;   // of the last exchange; 0 where they cannot be counted
   uint64_t retries;  // times that it has had to send again
-  size_t at_once;    // the most exchanges for the next run, if it is not TRANSPORT_AT_ONCE
-
-  // Set before each run. The last two matter only to one that streams.
-  uint32_t patience_ms;  // without an answer, before it gives up; a slow line adds its own time
-  int doorbell;          // a descriptor that is readable once there is more to send, or -1
-  bool may_nap;          // nobody waits for any one answer, so they may pile up
 };
 
 // A device states its buffer in these units, and answers in order.

@@ -24,7 +24,8 @@ static const struct timespec *deadline_in(int timeout_ms, struct timespec *deadl
   return deadline;
 }
 
-kemcore_status platform_send(kemcore_device *device, const request *r) {
+kemcore_status request_send(kemcore_device *device, const request *r) {
+  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
   kemcore_job job = job_of_request(r);
   hosted_device *hosted = enter(device);
   const bool has_the_lock = turn_is_mine(&hosted->lock);
@@ -38,6 +39,7 @@ kemcore_status platform_send(kemcore_device *device, const request *r) {
     driver_await(hosted, &job, NULL);
   }
   leave(hosted);
+  if (job.status != KEMCORE_OK) request_wipe_outputs(r);  // also if it never started
   return job.status;
 }
 

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
-// The messages that a microcontroller has no use for, and no room.
+// The messages that a microcontroller has no use for, or words more briefly.
 #include "device.h"
 
 const char *platform_status_message(kemcore_status status) {
   switch (status) {
+    case KEMCORE_ERROR_SLOTS_FULL:
+      return "no key slot is free: erase a key; `kemcore erase --slot N` frees one that a killed "
+             "program left; the HLS core has no slots";
+    case KEMCORE_ERROR_NOISE:
+      return "the link damages every frame, so the outcome is unknown: check its rate, its MTU and "
+             "the wiring";
     case KEMCORE_ERROR_MEMORY:
       return "out of memory";
     case KEMCORE_ERROR_NO_DEVICE_NAMED:

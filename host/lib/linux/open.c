@@ -80,6 +80,15 @@ static __attribute__((noinline)) kemcore_status prove(kemcore_device *device) {
   return status;
 }
 
+// Asks a link that is down for a sign of life. The question is short, so it fits that time on any
+// line, and it has no secret and no effect.
+static kemcore_status probe(kemcore_device *device) {
+  protocol_info info;
+  const kemcore_status status = request_info(device, &info);
+
+  return device->is_down ? status : KEMCORE_OK;
+}
+
 // Something else may have taken a node's name, so no secret is sent before it has passed the test.
 kemcore_status platform_connect(kemcore_device *device) {
   transport *link = device->link;
@@ -87,7 +96,7 @@ kemcore_status platform_connect(kemcore_device *device) {
   const bool is_unplugged = status == KEMCORE_ERROR_NO_PORT || status == KEMCORE_ERROR_NOT_A_PORT;
 
   if (is_unplugged) return KEMCORE_ERROR_NO_ANSWER;
-  if (status == KEMCORE_OK) status = device_probe(device);
+  if (status == KEMCORE_OK && device->is_down) status = probe(device);
   return status == KEMCORE_OK && !link->proven ? prove(device) : status;
 }
 

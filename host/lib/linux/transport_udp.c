@@ -72,12 +72,18 @@ static size_t usable_window(const udp *u) {
   return lesser(share, lesser(u->window, greater(u->wire.room_bytes, LEAST_WINDOW)));
 }
 
+static uint64_t sequence_of(const udp *u, const exchange *x) {
+  const uint32_t age = (uint32_t)u->link.next_sequence - x->progress.sequence;
+
+  return u->link.next_sequence - age;
+}
+
 static bool is_in_flight(const udp *u, const exchange *x) {
-  return x->received == 0 && x->progress.was_sent && x->progress.sequence >= u->lost_before;
+  return x->received == 0 && x->progress.was_sent && sequence_of(u, x) >= u->lost_before;
 }
 
 static void note_loss(udp *u, const exchange *x) {
-  if (x->progress.sequence < u->halved_at) return;
+  if (sequence_of(u, x) < u->halved_at) return;
   u->halved_at = u->link.next_sequence;
   u->window = greater(u->window / 2, LEAST_WINDOW);
   u->base.retries++;
@@ -94,7 +100,8 @@ static size_t choose_burst(udp *u, flight *f, size_t *next, const exchange *burs
     if (x->received > 0 || is_in_flight(u, x)) continue;
     if (x->progress.was_sent) note_loss(u, x);
     if (f->in_flight > 0 && f->in_flight + cost_of(x) > usable_window(u)) break;
-    x->progress = (datagram_progress){.sequence = u->link.next_sequence + count, .was_sent = true};
+    const uint64_t sequence = u->link.next_sequence + count;
+    x->progress = (datagram_progress){.sequence = (uint32_t)sequence, .was_sent = true};
     f->in_flight += cost_of(x);
     burst[count++] = x;
   }
@@ -137,7 +144,9 @@ static bool send_what_fits(udp *u, flight *f) {
 // Only the answer to the latest sending counts, since it shows that no other can still run.
 static exchange *awaiting(const flight *f, uint64_t sequence) {
   for (exchange *x = f->list; x < f->list + f->count; x++) {
-    if (x->progress.sequence == sequence && x->progress.was_sent && x->received == 0) return x;
+    const bool was_sent_so = x->progress.was_sent && x->progress.sequence == (uint32_t)sequence;
+
+    if (was_sent_so && x->received == 0) return x;
   }
   return NULL;
 }
@@ -151,9 +160,9 @@ static void take(udp *u, flight *f, const session_part *part) {
   if (!x) return;
   datagram_progress *p = &x->progress;
   packet_scatter(x, offset, part->bytes, part->length);
-  p->parts |= (uint8_t)(1 << part->index);
+  p->parts |= 1u << part->index & 0xf;
   if (part->last) {
-    p->all_parts = (uint8_t)((2 << part->index) - 1);
+    p->all_parts = ((2u << part->index) - 1) & 0xf;
     p->length = (uint16_t)(offset + part->length);
   }
   if (p->parts != p->all_parts || p->length == 0) return;
@@ -269,7 +278,7 @@ static kemcore_status run(transport *self, exchange *list, size_t count) {
 
   if (status == KEMCORE_OK) status = send_and_collect(u, &f);
   u->is_idle = status != KEMCORE_OK || are_all_answered(&f);
-  self->at_once = greater(usable_window(u) / LEAST_COST, 1);
+  self->at_once = (uint8_t)greater(usable_window(u) / LEAST_COST, 1);
   if (status == KEMCORE_OK) return status;
 
   u->must_ask = true;

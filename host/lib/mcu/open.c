@@ -19,16 +19,27 @@ _Static_assert(sizeof(board) <= sizeof(kemcore_storage), "kemcore_storage is too
 
 static const kemcore_callbacks *calls_of(void *link) { return ((board *)link)->calls; }
 
-kemcore_status platform_connect(kemcore_device *device) { return device_probe(device); }
+kemcore_status platform_connect(kemcore_device *device) {
+  (void)device;
+  return KEMCORE_OK;
+}
 
-kemcore_status platform_send(kemcore_device *device, const request *r) {
+// Not inlined, so that the stack does not hold this exchange while the device is being prepared.
+static __attribute__((noinline)) kemcore_status send(kemcore_device *device, const request *r) {
   request_headers headers;
   exchange x;
-  const kemcore_status status = device_prepare(device);
 
-  if (status != KEMCORE_OK) return status;
   request_begin(device, r, &headers, &x);
   return request_end(device_run(device, &x, 1), &headers, &x);
+}
+
+kemcore_status request_send(kemcore_device *device, const request *r) {
+  if (!device) return KEMCORE_ERROR_NULL_ARGUMENT;
+  kemcore_status status = device_prepare(device);
+
+  if (status == KEMCORE_OK) status = send(device, r);
+  if (status != KEMCORE_OK) request_wipe_outputs(r);
+  return status;
 }
 
 void platform_lock(kemcore_device *device) { (void)device; }
@@ -44,7 +55,8 @@ bool platform_random(kemcore_device *device, uint8_t *bytes, size_t length) {
 uint32_t platform_process(void) { return 1; }
 
 const char *platform_status_message(kemcore_status status) {
-  (void)status;
+  if (status == KEMCORE_ERROR_SLOTS_FULL) return "no key slot is free: erase a key";
+  if (status == KEMCORE_ERROR_NOISE) return "the link damages every frame: check rate and wiring";
   return "unknown status code";
 }
 
