@@ -77,7 +77,9 @@ def _faults(node: Any, text: str, in_logic: bool = False) -> Iterator[tuple[int,
 
 
 def all_in(path: Path) -> Iterator[Mutant]:
-    text, seen = path.read_text(), Counter[str]()
+    # The parser counts bytes, so the diagrams in comments must not have wider characters.
+    text = path.read_text().encode("ascii", "replace").decode()
+    seen = Counter[str]()
     tree = SyntaxTree.fromText(text)
     for start, end, wrong in _faults(tree.root, text):
         seen[name := f"{path.name} {text[start:end].split()} {wrong.split()}"] += 1

@@ -24,6 +24,7 @@ _CORE = [
     "sim/device/test_device.py::test_random_requests_good_and_bad[fast]",
     "host/tests/test_cycles.py::test_cycles[sim-fast-1]",
     *_benches("top-fast"),
+    "sim/test_benches.py::test_the_top_keeps_the_secrets_of_the_larger_sets[fast]",
 ]
 _SERIAL = ["host/tests/test_spi.py", "host/tests/test_uart.py"]
 _ETHERNET = ["sim/ethernet", *_benches("ethernet-fast", "pairing-fast")]
@@ -36,6 +37,7 @@ TESTS = {
     "multiply": [*_at_both_widths("multiply_ntts"), *_CORE],
     "ntt/": [*_at_both_widths("ntt"), *_CORE],
     "codec/": [*_at_both_widths("encoder", "decoder"), *_CORE],
+    "kemcore_share.": [*_benches("share-fast"), *_ETHERNET],
     "ethernet/": _ETHERNET,
     "common/": [*_benches("fifo-fast"), *_CORE],
     "axil": [*_benches("axil-fast"), "host/tests/test_uio.py"],
