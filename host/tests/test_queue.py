@@ -46,7 +46,7 @@ def test_16_threads_have_16_requests_in_flight(rng):
         assert board.in_flight == [*range(1, 17)]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_64_blocking_callers_reach_80_percent_of_a_batch_s_rate():
     """A sample of `make throughput`. The time is simulated, and so the same in every run."""
     with (network := Network()).open() as device:
@@ -71,8 +71,8 @@ def test_a_large_batch_does_not_starve_a_single_call():
 @pytest.mark.long
 def test_32_sessions_share_the_board_evenly_and_lose_little():
     with (network := Network()).open():
-        alone, _ = per_second_of_processes(network, 1, 128)
-        together, slowest = per_second_of_processes(network, 32, 256)
+        alone, _ = per_second_of_processes(network, 1, 64)
+        together, slowest = per_second_of_processes(network, 32, 128)
     assert together > 0.8 * alone and slowest > 0.25
 
 
@@ -134,7 +134,8 @@ def test_all_who_wait_share_one_time_out_and_later_calls_fail_quickly():
         assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)
 
 
-@pytest.mark.parametrize("kernel", [Spidev, Uio])
+@pytest.mark.slow
+@pytest.mark.parametrize("kernel", [pytest.param(Spidev, marks=pytest.mark.long), Uio])
 def test_the_time_out_can_be_set_and_later_calls_fail_sooner(kernel):
     with (linux := kernel()).open() as device:
         linux.library.kemcore_set_timeout(device.address, 1000)

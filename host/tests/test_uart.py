@@ -123,7 +123,7 @@ def test_an_answer_to_another_request_is_passed_over():
         return response_frame(model.respond(other)) + response_frame(model.respond(request))
 
     with stand_in(answer) as (name, frames), Device(name):  # which passes the self-test
-        assert len(frames) == 1 + 12
+        assert len(frames) == 1 + 18
 
 
 @pytest.mark.parametrize(

@@ -30,13 +30,14 @@ static size_t at_once(const transport *link) {
   return link->at_once ? link->at_once : TRANSPORT_AT_ONCE;
 }
 
+// A failure ends every job that waits. During device_prepare, that is left to its end.
 static void finish(hosted_device *device, kemcore_status link_status) {
-  if (link_status != KEMCORE_OK) {
-    device->last_failure = link_status;
-    device->failures++;
-  }
   queue_finish(&device->queue, link_status);
   scrub_registers();
+  if (link_status == KEMCORE_OK || device->base.preparing) return;
+  queue_end_unstarted(&device->queue, link_status);
+  device->last_failure = link_status;
+  device->failures++;
 }
 
 // Until there is a worker, no two calls have met, and lone calls are spared the doorbell.
@@ -144,7 +145,7 @@ bool driver_call_worker(hosted_device *device) {
 bool driver_stop(hosted_device *device) {
   driver *self = &device->driver;
 
-  queue_cancel_unstarted(&device->queue);
+  queue_end_unstarted(&device->queue, KEMCORE_ERROR_CANCELLED);
   self->is_closing = true;
   if (!self->has_worker) return true;
 

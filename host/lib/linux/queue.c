@@ -73,8 +73,14 @@ static void finish(job_queue *self, kemcore_job *job, kemcore_status status) {
   }
 }
 
-static void finish_unstarted(job_queue *self, kemcore_status status) {
+static void ring_if_owed(job_queue *self) {
+  if (self->owes_a_ring && descriptor_is_ours(&self->finished)) bell_ring(&self->finished);
+  self->owes_a_ring = false;
+}
+
+void queue_end_unstarted(job_queue *self, kemcore_status status) {
   while (has_unstarted(self)) finish(self, take_next(self), status);
+  ring_if_owed(self);
 }
 
 void queue_finish(job_queue *self, kemcore_status link_status) {
@@ -84,9 +90,7 @@ void queue_finish(job_queue *self, kemcore_status link_status) {
   while (started_finish(&self->started, link_status, &job, &status)) {
     if (job) finish(self, job, status);
   }
-  if (link_status != KEMCORE_OK) finish_unstarted(self, link_status);
-  if (self->owes_a_ring && descriptor_is_ours(&self->finished)) bell_ring(&self->finished);
-  self->owes_a_ring = false;
+  ring_if_owed(self);
 }
 
 // Cancelling.
@@ -117,12 +121,11 @@ void queue_cancel(job_queue *self, kemcore_job *jobs, size_t count) {
   }
 }
 
-void queue_cancel_unstarted(job_queue *self) { finish_unstarted(self, KEMCORE_ERROR_CANCELLED); }
-
 void queue_clear(job_queue *self) {
   self->sleepers = NULL;  // in a forked child, their threads are gone
   descriptor_close(&self->finished);
   queue_finish(self, KEMCORE_ERROR_CANCELLED);
+  queue_end_unstarted(self, KEMCORE_ERROR_CANCELLED);
 }
 
 // Waiting.

@@ -48,11 +48,11 @@ bool queue_has_work(const job_queue *self);
 // Starts jobs until there are `most`. Needs the device's lock.
 void queue_start(job_queue *self, kemcore_device *device, size_t most);
 
-// After the link's run: finishes what it has answered, or every job if it has failed.
+// After the link's run: finishes what it has answered, or all that has started if it has failed.
 void queue_finish(job_queue *self, kemcore_status link_status);
 
 void queue_cancel(job_queue *self, kemcore_job *jobs, size_t count);
-void queue_cancel_unstarted(job_queue *self);
+void queue_end_unstarted(job_queue *self, kemcore_status status);
 
 // Sleeps until the job has finished, or until the deadline if that is not NULL.
 void queue_sleep(job_queue *self, kemcore_job *job, const struct timespec *deadline);
