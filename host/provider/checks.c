@@ -4,8 +4,6 @@
 // These run on the CPU, as OpenSSL's own do, and never ask the provider's device. When a provider
 // refuses another's key, OpenSSL quietly leaves the operation to that other one, so a device that
 // could make an import fail would be replaced by the CPU just when it had failed.
-#include <stdatomic.h>
-
 #include "provider.h"
 #include "scrub.h"
 #include "secret.h"
@@ -40,20 +38,12 @@ static bool are_equal(const uint8_t *a, const uint8_t *b, size_t length) {
   return !differ;
 }
 
-// Opened once for the process. Of threads that race to do so, the losers close theirs.
-static kemcore_status open_cpu(kemcore_device **cpu) {
-  static kemcore_device *_Atomic shared;
+static kemcore_status seed_gives_ek(kemcore_device *cpu, const key *k, bool *consistent) {
+  uint8_t ek[KEMCORE_MAX_EK_BYTES];
+  const kemcore_status status = kemcore_keygen_public(cpu, k->set, k->seed, ek, sizeof ek);
 
-  if (!shared) {
-    kemcore_device *none = NULL;
-    kemcore_device *opened;
-    const kemcore_status status = kemcore_open(&opened, "cpu");
-
-    if (status != KEMCORE_OK) return status;
-    if (!atomic_compare_exchange_strong(&shared, &none, opened)) kemcore_close(opened);
-  }
-  *cpu = shared;
-  return KEMCORE_OK;
+  *consistent = status == KEMCORE_OK && are_equal(ek, k->ek, kemcore_ek_bytes(k->set));
+  return status;
 }
 
 static kemcore_status seed_gives_dk(kemcore_device *cpu, const key *k, bool *consistent) {
@@ -84,22 +74,29 @@ static kemcore_status halves_agree(kemcore_device *cpu, const key *k, bool *cons
   return status;
 }
 
+// FIPS 203, 7.1: the seed gives this key; or without one, its two halves agree on a secret.
+static kemcore_status compare_parts(kemcore_device *cpu, const key *k, bool *consistent) {
+  if (!k->has_seed) return halves_agree(cpu, k, consistent);
+  return k->has_dk ? seed_gives_dk(cpu, k, consistent) : seed_gives_ek(cpu, k, consistent);
+}
+
 int check_ek(provider *owner, kemcore_set set, const uint8_t *ek) {
   if (is_reduced(ek, vector_bytes(set))) return 1;
   return provider_fail(owner, kemcore_status_message(KEMCORE_ERROR_BAD_EK));
 }
 
-// FIPS 203, 7.1: the seed gives this key; or without one, its two halves agree on a secret.
 int check_key_pair(const key *k) {
   kemcore_device *cpu;
   bool consistent = false;
 
-  if (!is_reduced(k->dk, vector_bytes(k->set)))
+  if (k->has_dk && !is_reduced(k->dk, vector_bytes(k->set)))
     return provider_fail(k->owner, "the decapsulation key holds a value above 3328");
 
-  kemcore_status status = open_cpu(&cpu);
-  if (status == KEMCORE_OK)
-    status = k->has_seed ? seed_gives_dk(cpu, k, &consistent) : halves_agree(cpu, k, &consistent);
+  kemcore_status status = cpu_borrow(&cpu);
+  if (status == KEMCORE_OK) {
+    status = compare_parts(cpu, k, &consistent);
+    cpu_give_back(cpu);
+  }
   if (status != KEMCORE_OK) return provider_fail(k->owner, kemcore_status_message(status));
   if (consistent) return 1;
   return provider_fail(k->owner, "the parts of the private key do not belong together");

@@ -43,7 +43,7 @@ static int start_encapsulating(operation *op, const key *k, const ossl_param lis
 static int start_decapsulating(operation *op, const key *k, const ossl_param list[]) {
   (void)list;
   op->k = k;
-  return k->has_dk ? 1 : provider_fail(op->owner, "there is no private key");
+  return key_is_private(k) ? 1 : provider_fail(op->owner, "there is no private key");
 }
 
 // Each length comes in as the room, and goes out as the size. Without buffers, only that is asked.
@@ -85,7 +85,9 @@ static int decapsulate(operation *op, uint8_t *secret, size_t *secret_length, co
     if (!device) return 0;
 
     const kemcore_status status =
-        kemcore_decaps(device, k->set, k->dk, kemcore_dk_bytes(k->set), c, c_length, secret);
+        k->has_seed
+            ? kemcore_decaps_seed(device, k->set, k->seed, c, c_length, secret)
+            : kemcore_decaps(device, k->set, k->dk, kemcore_dk_bytes(k->set), c, c_length, secret);
     if (!provider_check(op->owner, status)) return 0;
   }
   if (secret_length) *secret_length = KEMCORE_SECRET_BYTES;

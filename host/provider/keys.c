@@ -44,14 +44,29 @@ static const uint8_t *ek_in_dk(const key *k) {
   return k->dk + kemcore_dk_bytes(k->set) - kemcore_ek_bytes(k->set) - 64;
 }
 
-static int expand_seed(key *k) {
+static int fetch_ek(key *k) {
   kemcore_device *device = provider_device(k->owner);
 
   if (!device) return 0;
-  const kemcore_status status =
-      kemcore_keygen_from_seed(device, k->set, k->seed, k->ek, sizeof k->ek, k->dk, sizeof k->dk);
+  const kemcore_status status = kemcore_keygen_public(device, k->set, k->seed, k->ek, sizeof k->ek);
   k->has_ek = status == KEMCORE_OK;
-  k->has_dk = status == KEMCORE_OK;
+  return provider_check(k->owner, status);
+}
+
+// Into the caller's buffer, which it must wipe, and not into a key that other threads may be using.
+static int get_dk(const key *k, uint8_t dk[KEMCORE_MAX_DK_BYTES]) {
+  uint8_t ek[KEMCORE_MAX_EK_BYTES];
+
+  if (k->has_dk) {
+    memcpy(dk, k->dk, sizeof k->dk);
+    scrub_registers();
+    return 1;
+  }
+  kemcore_device *device = provider_device(k->owner);
+  if (!device) return 0;
+
+  const kemcore_status status =
+      kemcore_keygen_from_seed(device, k->set, k->seed, ek, sizeof ek, dk, KEMCORE_MAX_DK_BYTES);
   return provider_check(k->owner, status);
 }
 
@@ -63,7 +78,9 @@ static int take_ek(key *k, const uint8_t *ek) {
 }
 
 static int has(const key *k, int selection) {
-  return k && (selection & PRIVATE ? k->has_dk : selection & EITHER ? k->has_ek : true);
+  if (!k) return 0;
+  if (selection & PRIVATE) return key_is_private(k);
+  return selection & EITHER ? k->has_ek : true;
 }
 
 static int match(const key *a, const key *b, int selection) {
@@ -104,7 +121,7 @@ static int read_parts(key *k, int selection, const ossl_param list[]) {
       return provider_fail(k->owner, "the public key is not that of the private key");
     return take_ek(k, ek_in_dk(k)) && check_key_pair(k);
   }
-  if (k->has_seed) return expand_seed(k);
+  if (k->has_seed) return fetch_ek(k);
   if (ek_given) return take_ek(k, ek);
   return provider_fail(k->owner, "no part of a key was given");
 }
@@ -118,24 +135,46 @@ static int import_key(key *k, int selection, const ossl_param list[]) {
 
 static int export_key(key *k, int selection, int (*take)(const ossl_param[], void *),
                       void *argument) {
-  ossl_param list[4] = {{0}}, *next = list;
+  ossl_param list[4] = {{0}};
+  ossl_param *next = list;
+  uint8_t dk[KEMCORE_MAX_DK_BYTES];
 
   if (!k || !k->has_ek || !(selection & EITHER)) return 0;
+  const bool gives_private = (selection & PRIVATE) && key_is_private(k);
+  if (gives_private && !get_dk(k, dk)) return 0;
+
   if (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
     *next++ = (ossl_param){OSSL_PKEY_PARAM_PUB_KEY, OSSL_PARAM_OCTET_STRING, k->ek,
                            kemcore_ek_bytes(k->set), SIZE_MAX};
-  if ((selection & PRIVATE) && k->has_dk)
-    *next++ = (ossl_param){OSSL_PKEY_PARAM_PRIV_KEY, OSSL_PARAM_OCTET_STRING, k->dk,
+  if (gives_private)
+    *next++ = (ossl_param){OSSL_PKEY_PARAM_PRIV_KEY, OSSL_PARAM_OCTET_STRING, dk,
                            kemcore_dk_bytes(k->set), SIZE_MAX};
-  if ((selection & PRIVATE) && k->has_seed)
+  if (gives_private && k->has_seed)
     *next++ = (ossl_param){OSSL_PKEY_PARAM_ML_KEM_SEED, OSSL_PARAM_OCTET_STRING, k->seed,
                            sizeof k->seed, SIZE_MAX};
-  return next > list && take(list, argument);
+  const int taken = next > list && take(list, argument);
+
+  if (gives_private) secret_wipe(dk, sizeof dk);
+  return taken;
 }
 
 // The AlgorithmIdentifier of id-alg-hkdf-with-sha256, 1.2.840.113549.1.9.16.3.28, in DER.
 static const uint8_t HKDF_SHA256[] = {0x30, 0x0d, 0x06, 0x0b, 0x2a, 0x86, 0x48, 0x86,
                                       0xf7, 0x0d, 0x01, 0x09, 0x10, 0x03, 0x1c};
+
+// A question for its size alone needs no device.
+static int write_dk(const key *k, ossl_param list[]) {
+  const size_t dk_bytes = kemcore_dk_bytes(k->set);
+  uint8_t dk[KEMCORE_MAX_DK_BYTES];
+
+  if (!params_have_room(list, OSSL_PKEY_PARAM_PRIV_KEY, dk_bytes))
+    return params_write_bytes(list, OSSL_PKEY_PARAM_PRIV_KEY, NULL, dk_bytes);
+
+  const int written =
+      get_dk(k, dk) && params_write_bytes(list, OSSL_PKEY_PARAM_PRIV_KEY, dk, dk_bytes);
+  secret_wipe(dk, sizeof dk);
+  return written;
+}
 
 static int get_params(key *k, ossl_param list[]) {
   const size_t ek_bytes = kemcore_ek_bytes(k->set), bits = (size_t)k->set;
@@ -150,8 +189,7 @@ static int get_params(key *k, ossl_param list[]) {
          (!k->has_ek || params_write_bytes(list, OSSL_PKEY_PARAM_PUB_KEY, k->ek, ek_bytes)) &&
          (!k->has_ek ||
           params_write_bytes(list, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, k->ek, ek_bytes)) &&
-         (!k->has_dk ||
-          params_write_bytes(list, OSSL_PKEY_PARAM_PRIV_KEY, k->dk, kemcore_dk_bytes(k->set))) &&
+         (!key_is_private(k) || write_dk(k, list)) &&
          (!k->has_seed ||
           params_write_bytes(list, OSSL_PKEY_PARAM_ML_KEM_SEED, k->seed, sizeof k->seed));
 }
@@ -241,7 +279,7 @@ static generator *new_generator(provider *owner, kemcore_set set, int selection,
   return NULL;
 }
 
-// The seed is drawn here, and not by kemcore_keygen, because OpenSSL writes it to key files.
+// The seed is drawn here, and not by kemcore_keygen_seed, so that one path serves a given seed too.
 static key *generate(generator *g, void *progress, void *argument) {
   key *k = duplicate(g->start, g->whole ? PRIVATE : 0);
 
@@ -252,7 +290,7 @@ static key *generate(generator *g, void *progress, void *argument) {
   if (!k || !g->whole) return k;
 
   k->has_seed = k->has_seed || getentropy(k->seed, sizeof k->seed) == 0;
-  if (k->has_seed ? expand_seed(k) : provider_check(k->owner, KEMCORE_ERROR_RANDOM)) return k;
+  if (k->has_seed ? fetch_ek(k) : provider_check(k->owner, KEMCORE_ERROR_RANDOM)) return k;
   free_key(k);
   return NULL;
 }

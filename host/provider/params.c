@@ -40,6 +40,12 @@ int params_read_part(provider *owner, const ossl_param list[], const char *name,
   return is_empty || params_read(owner, list, name, bytes, length, found);
 }
 
+bool params_have_room(const ossl_param list[], const char *name, size_t length) {
+  const ossl_param *p = find(list, name);
+
+  return p && p->data && p->data_size >= length;
+}
+
 // Without `data`, the caller asks only for the size.
 static int answer(ossl_param *p, const void *bytes, size_t length) {
   p->return_size = length;

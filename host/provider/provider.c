@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,7 +16,9 @@ struct provider {
   void (*new_error)(const void *core);
   void (*set_error)(const void *core, uint32_t reason, const char *format, va_list arguments);
   char *device_name;  // NULL for $KEMCORE_DEVICE
-  kemcore_device *device;
+  uint32_t timeout_ms;
+  char *bad_timeout;  // the setting, if it is no valid time; the device is then never opened
+  kemcore_device *_Atomic device;
   provider *next;
 };
 
@@ -24,7 +27,19 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static provider *providers;
 
 static kemcore_status open_if_closed(provider *self) {
-  return self->device ? KEMCORE_OK : kemcore_open_deferred(&self->device, self->device_name);
+  kemcore_device *device = NULL;
+
+  if (self->device) return KEMCORE_OK;
+  if (self->bad_timeout) return KEMCORE_ERROR_TIMEOUT_RANGE;
+
+  kemcore_status status = kemcore_open_deferred(&device, self->device_name);
+  if (status == KEMCORE_OK) status = kemcore_set_timeout(device, self->timeout_ms);
+  if (status == KEMCORE_OK) {
+    self->device = device;
+  } else {
+    kemcore_close(device);
+  }
+  return status;
 }
 
 // A server such as nginx starts as root, and its workers then give up the right to open the device.
@@ -61,12 +76,25 @@ int provider_check(provider *self, kemcore_status status) {
 }
 
 // Not when it loads: OpenSSL skips a provider that fails then, and runs on the CPU without a word.
+// A bad setting waits until now for the same reason.
 kemcore_device *provider_device(provider *self) {
+  if (self->device) return self->device;
+  if (self->bad_timeout) {
+    raise_error(self, "timeout = %s in OpenSSL's configuration: it must be from %g to %g seconds",
+                self->bad_timeout, KEMCORE_LEAST_TIMEOUT_MS / 1e3, KEMCORE_MOST_TIMEOUT_MS / 1e3);
+    return NULL;
+  }
   pthread_mutex_lock(&mutex);
   const kemcore_status status = open_if_closed(self);
-  kemcore_device *device = self->device;
   pthread_mutex_unlock(&mutex);
-  return provider_check(self, status) ? device : NULL;
+  return provider_check(self, status) ? self->device : NULL;
+}
+
+static void free_provider(provider *self) {
+  kemcore_close(self->device);
+  free(self->device_name);
+  free(self->bad_timeout);
+  free(self);
 }
 
 static void teardown(provider *self) {
@@ -76,9 +104,7 @@ static void teardown(provider *self) {
   *place = self->next;
   pthread_mutex_unlock(&mutex);
 
-  kemcore_close(self->device);
-  free(self->device_name);
-  free(self);
+  free_provider(self);
 }
 
 static const ossl_param *gettable_params(provider *self) {
@@ -129,6 +155,29 @@ static void (*offered(const ossl_dispatch *by_core, int id))(void) {
   return by_core->function;
 }
 
+// From the provider's section of the configuration. A bad value does not make it fail.
+static bool read_settings(provider *self, const ossl_dispatch *by_core) {
+  int (*get_settings)(const void *, ossl_param *) =
+      (int (*)(const void *, ossl_param *))offered(by_core, OSSL_FUNC_CORE_GET_PARAMS);
+  const char *name = NULL;
+  const char *timeout = NULL;
+  ossl_param settings[] = {{"device", OSSL_PARAM_UTF8_PTR, &name, 0, 0},
+                           {"timeout", OSSL_PARAM_UTF8_PTR, &timeout, 0, 0},
+                           {0}};
+
+  if (!get_settings(self->core, settings)) return false;
+  if (name) {
+    self->device_name = strdup(name);
+    if (!self->device_name) return false;
+  }
+  self->timeout_ms = KEMCORE_DEFAULT_TIMEOUT_MS;
+  if (timeout && !read_timeout(timeout, &self->timeout_ms)) {
+    self->bad_timeout = strdup(timeout);
+    if (!self->bad_timeout) return false;
+  }
+  return true;
+}
+
 // OpenSSL skips a provider that it cannot load, but stops at a configuration module that it cannot.
 // This makes the file one of those too.
 KEMCORE_API int OPENSSL_init(const void *module, const void *configuration) {
@@ -146,17 +195,14 @@ KEMCORE_API int OSSL_provider_init(const void *core, const ossl_dispatch *by_cor
       DISPATCH(PROVIDER_QUERY_OPERATION, query_operation),
       {0},
   };
-  int (*get_setting)(const void *, ossl_param *) =
-      (int (*)(const void *, ossl_param *))offered(by_core, OSSL_FUNC_CORE_GET_PARAMS);
-  const char *name = NULL;
-  ossl_param settings[] = {{"device", OSSL_PARAM_UTF8_PTR, &name, 0, 0}, {0}};
   provider *self = calloc(1, sizeof *self);
 
-  if (!self || !get_setting(core, settings) || (name && !(self->device_name = strdup(name)))) {
-    free(self);
+  if (!self) return 0;
+  self->core = core;
+  if (!read_settings(self, by_core)) {
+    free_provider(self);
     return 0;
   }
-  self->core = core;
   self->new_error = (void (*)(const void *))offered(by_core, OSSL_FUNC_CORE_NEW_ERROR);
   self->set_error = (void (*)(const void *, uint32_t, const char *, va_list))offered(
       by_core, OSSL_FUNC_CORE_VSET_ERROR);

@@ -21,17 +21,29 @@ kemcore_device *provider_device(provider *self);
 int provider_fail(provider *self, const char *why);
 int provider_check(provider *self, kemcore_status status);
 
-// A key is kept on the host and sent with each operation, so there can be any number.
+// False unless it is a decimal number of seconds that kemcore_set_timeout takes.
+bool read_timeout(const char *seconds, uint32_t *timeout_ms);
+
+// A key is kept on the host and sent with each operation, so there can be any number. Once it has
+// its ek it never changes, so threads share it without a lock.
 typedef struct {
   provider *owner;
   kemcore_set set;
-  bool has_ek, has_dk, has_seed;
+  bool has_ek;
+  bool has_dk;  // only if dk was imported: that of a seed is fetched for each export
+  bool has_seed;
   uint8_t ek[KEMCORE_MAX_EK_BYTES], dk[KEMCORE_MAX_DK_BYTES], seed[KEMCORE_SEED_BYTES];
 } key;
+
+static inline bool key_is_private(const key *k) { return k->has_seed || k->has_dk; }
 
 // Neither uses the provider's device.
 int check_ek(provider *owner, kemcore_set set, const uint8_t *ek);
 int check_key_pair(const key *k);
+
+// A device on the CPU that no other thread is using.
+kemcore_status cpu_borrow(kemcore_device **cpu);
+void cpu_give_back(kemcore_device *cpu);
 
 extern const ossl_dispatch KEYS_512[], KEYS_768[], KEYS_1024[], KEM[];
 
@@ -44,6 +56,9 @@ int params_read(provider *owner, const ossl_param list[], const char *name, uint
 // The same for a part of a key to import, where an empty one counts as absent.
 int params_read_part(provider *owner, const ossl_param list[], const char *name, uint8_t *bytes,
                      size_t length, bool *found);
+
+// Whether the list has a question of that name, with a buffer for so many bytes.
+bool params_have_room(const ossl_param list[], const char *name, size_t length);
 
 // Each answers the list's question of that name, if it has one.
 int params_write_bytes(ossl_param list[], const char *name, const void *bytes, size_t length);

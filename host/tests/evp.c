@@ -57,9 +57,24 @@ static void exchange(EVP_PKEY *public, EVP_PKEY *private, int we_send) {
   EVP_PKEY_CTX_free(receiver);
 }
 
-static void *work(void *unused) {
+// Every thread has its dk fetched, while the others do the same or decapsulate with it.
+static void use_the_shared_key(EVP_PKEY *shared) {
+  for (int i = 0; i < KEYS; i++) {
+    uint8_t dk[DK_BYTES];
+    size_t length;
+
+    CHECK(EVP_PKEY_get_octet_string_param(shared, "priv", dk, sizeof dk, &length) == 1);
+    EVP_PKEY *imported = from_part("priv", dk, sizeof dk);
+    CHECK(imported);
+    exchange(imported, shared, 0);
+    EVP_PKEY_free(imported);
+  }
+}
+
+static void *work(void *shared) {
   EVP_PKEY *keys[KEYS];
 
+  use_the_shared_key(shared);
   for (int i = 0; i < KEYS; i++) CHECK((keys[i] = EVP_PKEY_Q_keygen(NULL, NULL, "ML-KEM-512")));
   for (int i = 0; i < KEYS; i++) {
     uint8_t ek[EK_BYTES], dk[DK_BYTES], seed[64];
@@ -86,7 +101,7 @@ static void *work(void *unused) {
     CHECK(!from_part("pub", ek, sizeof ek));
   }
   for (int i = 0; i < KEYS; i++) EVP_PKEY_free(keys[i]);
-  return unused;
+  return NULL;
 }
 
 int main(void) {
@@ -96,7 +111,9 @@ int main(void) {
 #include "constants.inc"
 #endif
   CHECK(OSSL_PROVIDER_available(NULL, "kemcore"));
-  for (int i = 0; i < THREADS; i++) CHECK(!pthread_create(&threads[i], NULL, work, NULL));
+  EVP_PKEY *shared = EVP_PKEY_Q_keygen(NULL, NULL, "ML-KEM-512");
+  for (int i = 0; i < THREADS; i++) CHECK(!pthread_create(&threads[i], NULL, work, shared));
   for (int i = 0; i < THREADS; i++) CHECK(!pthread_join(threads[i], NULL));
+  EVP_PKEY_free(shared);
   return 0;
 }

@@ -250,8 +250,7 @@ static void try_decapsulating(const char *what, EVP_PKEY_CTX *context, const par
   report_bytes(what, secret, done == 1 ? length : 0);
 }
 
-static void exchanges(void) {
-  EVP_PKEY *key = import_parts(EVP_PKEY_KEYPAIR, NULL, &good_dk, NULL);
+static void exchanges(EVP_PKEY *key) {
   EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL);
   OSSL_PARAM m[] = {named("ikme", resized(&good_seed, SECRET_BYTES)), OSSL_PARAM_END};
   OSSL_PARAM long_m[] = {named("ikme", &good_seed), OSSL_PARAM_END};
@@ -292,7 +291,10 @@ int main(int argc, char **argv) {
     if (!has_device) continue;
     seeds();
     parameters();
-    exchanges();
+    checks("check of a seed", import_parts(EVP_PKEY_KEYPAIR, &good_seed, NULL, NULL));
+    exchanges(import_parts(EVP_PKEY_KEYPAIR, NULL, &good_dk, NULL));
+    exchanges(import_parts(EVP_PKEY_KEYPAIR, &good_seed, NULL, NULL));
+    exchanges(import_parts(EVP_PKEY_KEYPAIR, &good_seed, &good_dk, NULL));
   }
   return 0;
 }

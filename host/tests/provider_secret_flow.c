@@ -19,11 +19,18 @@ size_t kemcore_ek_bytes(kemcore_set set) { return KEMCORE_MAX_EK_BYTES; }
 size_t kemcore_dk_bytes(kemcore_set set) { return KEMCORE_MAX_DK_BYTES; }
 size_t kemcore_ciphertext_bytes(kemcore_set set) { return KEMCORE_MAX_CIPHERTEXT_BYTES; }
 const char *kemcore_status_message(kemcore_status status) { return ""; }
-void kemcore_close(kemcore_device *device) {}
+void cpu_give_back(kemcore_device *cpu) {}
 int provider_fail(provider *self, const char *why) { return 0; }
 
-kemcore_status kemcore_open(kemcore_device **device, const char *name) {
-  *device = NULL;
+kemcore_status cpu_borrow(kemcore_device **cpu) {
+  *cpu = NULL;
+  return KEMCORE_OK;
+}
+
+kemcore_status kemcore_keygen_public(kemcore_device *device, kemcore_set set,
+                                     const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
+                                     size_t ek_room) {
+  memset(ek, 0, ek_room);
   return KEMCORE_OK;
 }
 
@@ -53,5 +60,9 @@ int main(void) {
   CHECK(check_key_pair(&k));
   k.has_seed = true;
   CHECK(check_key_pair(&k));
+  k.has_dk = false;
+  CHECK(check_key_pair(&k));
+  k.ek[0] = 1;  // as from a faulty device
+  CHECK(!check_key_pair(&k));
   return 0;
 }

@@ -13,17 +13,18 @@ from pathlib import Path
 
 import pytest
 
+from host.tests.openssl_programs import GROUPS, build
 from host.tests.ptys import stand_in
 from host.tests.tls import TLS
 from kemcore import Device, ParameterSet
 from kemcore.device import pairing_path
+from kemcore.openssl_config import config_for
 from testkit import ROOT
 from testkit.constant_time import under_valgrind
 from testkit.frames import request_frame, response_frame
-from testkit.model import Model
+from testkit.model import Model, Op
 from testkit.reference import SETS
-
-GROUPS = ("MLKEM768", "X25519MLKEM768")
+from testkit.udp_board import UdpBoard
 
 
 @pytest.fixture
@@ -230,7 +231,9 @@ def test_key_files_and_pkeyutl(alg, config, openssl, tmp_path):
         openssl("pkeyutl -decap -inkey key -in c -secret received", ours)
         assert (read("sent"), read("c")) == kem.encaps(kem.keygen(seed)[0], m)
         assert read("received") == read("sent")
-        assert [frame[4] for frame in frames if frame[4] > 1 and not frame[7]] == [2, 3, 4]
+        work = [frame[4] for frame in frames if frame[4] != Op.INFO and not frame[7]]
+        to_write_the_file = Op.KEYGEN
+        assert work == [Op.KEYGEN_PUBLIC, to_write_the_file, Op.ENCAPS, Op.DECAPS_SEED]
 
     ours = config("sim")
     assert "Key is valid" in openssl("pkey -in key -check -noout", ours)
@@ -291,13 +294,6 @@ def test_a_device_that_dies_or_lies_is_never_replaced_by_the_cpu(config, openssl
         assert openssl("pkeyutl -decap -inkey key -in c", ours) == "\0" * 32
 
 
-def build(source, program, *options):
-    lib = TLS.parent / "lib"
-    with_openssl = [f"-I{TLS.parent}/include", lib / "libcrypto.so", f"-Wl,-rpath,{lib}"]
-    line = ["gcc", *options, ROOT / "host/tests" / source, *with_openssl, "-o", program]
-    subprocess.run(line, check=True)
-
-
 def test_every_verdict_is_openssl_s_own(config, tmp_path):
     def verdicts(file, *arguments):
         line = [tmp_path / "verdicts", *arguments]
@@ -308,6 +304,74 @@ def test_every_verdict_is_openssl_s_own(config, tmp_path):
     assert verdicts(config("cpu")) == plain
     dead = config(f"uart:{tmp_path}/absent", warning="no such device node")
     assert verdicts(dead, "without a device") == verdicts(os.devnull, "without a device")
+
+
+def test_dk_is_fetched_only_for_export(config, tmp_path):
+    """Each step of host/tests/evp_seed.c, with the commands that it causes."""
+    build("evp_seed.c", tmp_path / "steps")
+    with UdpBoard() as board:
+        env = {"OPENSSL_CONF": config(board.name)}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        caused = {}
+        with subprocess.Popen([tmp_path / "steps"], env=env, **pipes) as steps:
+            for step in steps.stdout:
+                caused[step.strip()] = set(board.opcodes)
+                board.forget_counts()
+                print(file=steps.stdin, flush=True)
+    assert steps.returncode == 0
+    del caused["self-test"]
+    assert caused == {
+        "import the seed": {Op.KEYGEN_PUBLIC},
+        "copy, compare and check": set(),
+        "export ek": set(),
+        "ask for the seed, and the size of dk": set(),
+        "decapsulate": {Op.DECAPS_SEED},
+        "ask for dk": {Op.KEYGEN},
+        "export both": {Op.KEYGEN},
+        "import both, and decapsulate": {Op.DECAPS_SEED},
+        "import dk, and decapsulate": {Op.DECAPS},
+    }
+
+
+def test_a_key_whose_dk_cannot_be_fetched_is_not_written(config, openssl, tmp_path):
+    model = Model(4, 4)
+
+    def answer(request):
+        response = model.respond(request)
+        is_the_export = request[0] == Op.KEYGEN and not request[3]
+        return response_frame(response[:8] if is_the_export else response)
+
+    with stand_in(answer) as (name, _):
+        said = openssl("genpkey -algorithm ML-KEM-512", config(name), check=False)
+    assert "offload failed" in said
+    assert "PRIVATE KEY" not in said
+
+
+def test_the_time_out_is_the_configuration_s(openssl, tmp_path):
+    """The default would be long enough for this board."""
+    path = tmp_path / "kemcore.cnf"
+    with UdpBoard(latency_s=1) as board:
+        path.write_text(config_for(board.name, timeout=0.1))
+        said = openssl("genpkey -algorithm ML-KEM-512", path, check=False)
+    assert "offload failed" in said
+
+
+@pytest.mark.parametrize(
+    "value", ['""', "0", "0.099", "3600.001", "4294968", "-1", "5s", "1,5", "1.2.3", "nan", "."]
+)
+def test_a_bad_time_out_is_an_error_and_never_the_cpu(value, openssl, tmp_path):
+    path = tmp_path / "kemcore.cnf"
+    path.write_text(config_for("cpu", timeout=7).replace("timeout = 7", f"timeout = {value}"))
+    openssl("genpkey -algorithm ML-KEM-512 -out key")
+    complaint = f"timeout = {value.strip(chr(34))} in OpenSSL's configuration: it must be from 0.1"
+    for use in ("genpkey -algorithm ML-KEM-512", "pkeyutl -encap -inkey key -out c -secret s"):
+        assert complaint in openssl(use, path, check=False)
+
+
+def test_threads_that_check_keys_each_have_a_cpu(tmp_path):
+    includes = [f"-I{ROOT}/host/{name}" for name in ("include", "provider")]
+    build("provider_cpus.c", tmp_path / "cpus", ROOT / "host/provider/cpus.c", *includes)
+    subprocess.run([tmp_path / "cpus"], check=True)
 
 
 def test_genpkey_takes_properties(config, openssl):

@@ -66,11 +66,12 @@ def careless_program(section, config):
     return subprocess.check_output(line, env={"OPENSSL_CONF": config}, text=True)
 
 
-def run_command(output, named=None, device=ABSENT, openssl=TLS / "openssl", mode="w"):
+def run_command(output, named=None, device=ABSENT, openssl=TLS / "openssl", mode="w", timeout=None):
     """As a shell would, with `named` as OPENSSL_CONF."""
     env = {name: value for name, value in os.environ.items() if name != "OPENSSL_CONF"}
     env |= {"OPENSSL_CONF": named} if named else {}
     line = [ROOT / "build/bin/kemcore", "openssl-config", "--device", device, "--openssl", openssl]
+    line += ["--timeout", timeout] if timeout else []
     with output.open(mode) as file:
         return subprocess.run(
             line, cwd=output.parent, env=env, stdout=file, stderr=subprocess.PIPE, text=True
@@ -143,6 +144,20 @@ def test_the_system_s_properties_stay_wherever_they_are_set(system, ours, openss
 def test_a_provider_that_the_system_leaves_out_stays_out(system, ours, openssl):
     system.write_text(f"{PROVIDERS}base = on\n")
     assert providers(openssl, written(ours, system)) == {"base", "kemcore"}
+
+
+@pytest.mark.parametrize("seconds", ["0.1", "2.5", "3599.999", "3600"])
+def test_the_time_out_is_written_as_the_provider_reads_it(seconds, ours, openssl):
+    assert f"\ntimeout = {seconds}\n" in written(ours, device="cpu", timeout=seconds).read_text()
+    openssl("genpkey -algorithm ML-KEM-512", ours)
+
+
+@pytest.mark.parametrize("seconds", ["0", "3601", "nan"])
+def test_a_bad_time_out_is_refused_even_for_an_absent_device(seconds, ours):
+    result = run_command(ours, timeout=seconds)
+    assert result.returncode != 0
+    assert "Traceback" not in result.stderr
+    assert not ours.read_text()
 
 
 def test_certificates_are_made_as_before(ours, openssl):

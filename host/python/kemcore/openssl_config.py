@@ -35,6 +35,7 @@ extensions = kemcore_no_extensions
 [kemcore_provider]
 module = {module}
 device = {device}
+{timeout}
 activate = 1
 
 [kemcore_default_provider]
@@ -144,7 +145,11 @@ def _settings_relied_on(system: Settings, programs: dict[str, str]) -> list[tupl
     return [setting for setting in settings if variable(*setting)]
 
 
-def config_for(device: str, include: Path | None = None) -> str:
+def _timeout_line(seconds: float | None) -> str:
+    return "# timeout = SECONDS" if seconds is None else f"timeout = {round(seconds, 3):.7g}"
+
+
+def config_for(device: str, include: Path | None = None, timeout: float | None = None) -> str:
     """With the settings of the file to include, or else with none of the system's."""
     system = Settings(include)
     programs = _programs(system)
@@ -158,6 +163,7 @@ def config_for(device: str, include: Path | None = None) -> str:
         include=f".include {quoted(str(include))}" if include else "# No file is included.",
         module=quoted(str(module_path())),
         device=quoted(_from_anywhere(device)),
+        timeout=_timeout_line(timeout),
         system_then=header("/".join(["kemcore", *then])),
         system_now="/".join(["kemcore", *now]),
     )

@@ -28,11 +28,11 @@ _FAULTS_OF_THE_NAME = (
 _NO_DEVICE = "no device, to see who is asked"
 
 
-def _check_device(name: str, warn: Warn) -> None:
+def _check_device(name: str, timeout: float | None, warn: Warn) -> None:
     if re.fullmatch(r"(uart|spi|uio):(@.*)?", name):
         raise KemcoreError(f"{name}: a device node must follow the colon")
     try:
-        Device(name).close()
+        Device(name, timeout=timeout).close()
     except KemcoreError as error:
         if error.status in _FAULTS_OF_THE_NAME:
             raise KemcoreError(f"{name}: {error}") from None
@@ -115,14 +115,16 @@ def _check_with(openssl: str, path: Path | None, warn: Warn) -> None:
         warn(f"{openssl} loads the provider, but is {version}; only 3.5 and later use ML-KEM")
 
 
-def checked_config(device: str, openssl: str, output: os.stat_result, warn: Warn) -> str:
+def checked_config(
+    device: str, timeout: float | None, openssl: str, output: os.stat_result, warn: Warn
+) -> str:
     """`output` is the file that the result will be written to, which must not include itself."""
     path = _system_file(openssl, warn)
     for file in Settings(path).files:
         if os.path.samestat(file.stat(), output):
             raise KemcoreError(f"the output would include itself through {path}: use another file")
 
-    config = config_for(device, path)
-    _check_device(device, warn)
+    config = config_for(device, path, timeout)
+    _check_device(device, timeout, warn)
     _check_with(openssl, path, warn)
     return config

@@ -16,7 +16,7 @@ def _openssl_config(arguments: argparse.Namespace) -> None:
     if not sys.stdout:
         raise KemcoreError("standard output is closed")
     output = os.fstat(sys.stdout.fileno())
-    config = openssl_setup.checked_config(device, arguments.openssl, output, say)
+    config = openssl_setup.checked_config(device, arguments.timeout, arguments.openssl, output, say)
     sys.stdout.buffer.write(os.fsencode(config))
 
 
