@@ -51,6 +51,22 @@ KEMCORE_API int kemcore_benchmark_device_decaps_resident(void *context, exchange
                                       e->message.length, e->received.bytes);
 }
 
+// In these two, the private key is a seed. It is drawn within the call, as in kemcore_keygen.
+KEMCORE_API int kemcore_benchmark_device_keygen_seed(void *context, exchange *e) {
+  const device_context *c = context;
+  const buffer ek = e->key->public_key;
+
+  return (int)kemcore_keygen_seed(c->device, c->set, ek.bytes, ek.length,
+                                  e->key->private_key.bytes);
+}
+
+KEMCORE_API int kemcore_benchmark_device_decaps_seed(void *context, exchange *e) {
+  const device_context *c = context;
+
+  return (int)kemcore_decaps_seed(c->device, c->set, e->key->private_key.bytes, e->message.bytes,
+                                  e->message.length, e->received.bytes);
+}
+
 KEMCORE_API int kemcore_benchmark_device_batch(void *context, exchange *e) {
   const batch_context *c = context;
 

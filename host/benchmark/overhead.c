@@ -10,7 +10,16 @@
 #include "device.h"
 
 enum { GROUP = 100, GROUPS = 1000 };
-enum { KEYGEN, ENCAPS, DECAPS, ENCAPS_RESIDENT, DECAPS_RESIDENT, OPERATIONS };
+enum {
+  KEYGEN,
+  ENCAPS,
+  DECAPS,
+  ENCAPS_RESIDENT,
+  DECAPS_RESIDENT,
+  KEYGEN_PUBLIC,
+  DECAPS_SEED,
+  OPERATIONS
+};
 enum { ALONE, BATCHED, SUBMITTED, WAYS };
 
 static void require(kemcore_status status) {
@@ -20,7 +29,7 @@ static void require(kemcore_status status) {
 }
 
 static const kemcore_set SET = KEMCORE_ML_KEM_768;
-static uint8_t ek[1184], dk[2400], c[1088], secret[32];
+static uint8_t ek[1184], dk[2400], seed[64], c[1088], secret[32];
 static kemcore_key key = {.set = KEMCORE_ML_KEM_768};
 
 static kemcore_status answer_at_once(transport *self, exchange *list, size_t count) {
@@ -41,6 +50,8 @@ static kemcore_status call(kemcore_device *d, int operation) {
   if (operation == ENCAPS) return kemcore_encaps(d, SET, ek, sizeof ek, c, sizeof c, secret);
   if (operation == DECAPS) return kemcore_decaps(d, SET, dk, sizeof dk, c, sizeof c, secret);
   if (operation == ENCAPS_RESIDENT) return kemcore_encaps_resident(d, &key, c, sizeof c, secret);
+  if (operation == KEYGEN_PUBLIC) return kemcore_keygen_seed(d, SET, ek, sizeof ek, seed);
+  if (operation == DECAPS_SEED) return kemcore_decaps_seed(d, SET, seed, c, sizeof c, secret);
   return kemcore_decaps_resident(d, &key, c, sizeof c, secret);
 }
 
@@ -49,6 +60,8 @@ static kemcore_job job(int operation) {
   if (operation == ENCAPS) return kemcore_encaps_job(SET, ek, sizeof ek, c, sizeof c, secret);
   if (operation == DECAPS) return kemcore_decaps_job(SET, dk, sizeof dk, c, sizeof c, secret);
   if (operation == ENCAPS_RESIDENT) return kemcore_encaps_resident_job(&key, c, sizeof c, secret);
+  if (operation == KEYGEN_PUBLIC) return kemcore_keygen_seed_job(SET, ek, sizeof ek, seed);
+  if (operation == DECAPS_SEED) return kemcore_decaps_seed_job(SET, seed, c, sizeof c, secret);
   return kemcore_decaps_resident_job(&key, c, sizeof c, secret);
 }
 
@@ -73,8 +86,9 @@ static double cpu_us(void) {
 }
 
 int main(void) {
-  static const char *const NAMES[] = {"KeyGen", "Encaps", "Decaps", "Encaps, resident",
-                                      "Decaps, resident"};
+  static const char *const NAMES[] = {"KeyGen",           "Encaps",           "Decaps",
+                                      "Encaps, resident", "Decaps, resident", "KeyGen, seed",
+                                      "Decaps, seed"};
   kemcore_device *device;
 
   require(kemcore_open(&device, "cpu"));

@@ -53,6 +53,16 @@ def test_a_real_device_is_measured_and_its_time_split(real_board):
     assert row.welch_p is not None
     assert row.speedup == row.against_us / row.time_us
 
+    measured = [r for r in run.of("mlkem") if r.kind == "measured"]
+    for operation, link_bytes, on_a_cpu in [
+        ("keygen_public", 1280, "keygen"),
+        ("decaps_seed", 1216, "decaps"),
+    ]:
+        row = one(run, suite="mlkem", scheme=ALG.label, operation=operation, on=name)
+        peers = [r for r in measured if r.scheme == ALG.label and r.on != name]
+        assert row.link_bytes == link_bytes
+        assert row.against_us == min(r.time_us for r in peers if r.operation.startswith(on_a_cpu))
+
     assert {r.operation for r in run.of("hybrid") if r.on == name} == {"encrypt", "decrypt"}
     assert one(run, suite="scaling", on=name, batch=BATCH).per_second > 0
     assert one(run, suite="scaling", on=name, workers=2).per_second > 0
@@ -68,6 +78,8 @@ def test_a_real_device_is_measured_and_its_time_split(real_board):
         ("mlkem", Op.ENCAPS),
         ("mlkem", Op.DECAPS),
         ("mlkem", Op.ENCAPS_RESIDENT),
+        ("mlkem", Op.KEYGEN_PUBLIC),
+        ("mlkem", Op.DECAPS_SEED),
         ("scaling", Op.DECAPS_RESIDENT),
     ],
 )

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The benchmark's projections, against simulated time at the pins and the boards' reports."""
 
+import ctypes
 import json
 import shutil
 import subprocess
@@ -36,6 +37,28 @@ def test_a_stale_report_is_marked(tmp_path, monkeypatch):
         assert "STALE" not in str([fresh.describe(), *fresh.notes()])
 
 
+def test_a_serial_turn_is_the_library_s(tmp_path):
+    sources = ("host/lib/frame.c", "host/lib/transport.c", "sw_ref/secret.c")
+    includes = [f"-I{folder}" for folder in ("host/include", "host/lib", "sw_ref")]
+    line = ["gcc", "-shared", "-fPIC", *includes, *sources, "-o", tmp_path / "frame.so"]
+    subprocess.run(line, cwd=ROOT, check=True)
+    at_once = ctypes.CDLL(str(tmp_path / "frame.so")).frame_at_once
+    for baud in (115_200, 921_600, 2_000_000, 3_000_000):
+        assert projection.uart(baud).turn == at_once(baud // 10_000)
+    for hz in (1_000_000, 32_000_000):
+        assert projection.spi(hz).turn == at_once(hz // 8000)
+
+
+def test_ethernet_streams_and_the_other_links_drain_after_each_turn():
+    split = projection.Split(core_us=10, link_us=10, host_us=80, link_bytes=1, interval_us=10)
+    streaming = projection.ETHERNET
+    in_turns = projection.AXI
+    assert streaming.batch_per_second(split, 64) == 64e6 / (100 + 63 * 10)
+    assert in_turns.batch_per_second(split, 64) == 64e6 / (2 * 100 + 62 * 10)
+    assert [streaming.threads_per_second(split, n) for n in (1, 4, 64)] == [1e4, 4e4, 1e5]
+    assert [in_turns.threads_per_second(split, n) for n in (1, 2, 4)] == [1e4, 1e4, 2e6 / 110]
+
+
 def each_operation(device, alg):
     """Each one's name, its call, and the core's microseconds at 100 MHz."""
     ek, dk = SETS[alg // 256 - 2].keygen(bytes(64))
@@ -47,6 +70,8 @@ def each_operation(device, alg):
         "decaps": lambda: device.decaps(alg, dk, c),
         "encaps_resident": lambda: device.encaps(alg, key),
         "decaps_resident": lambda: device.decaps(alg, key, c),
+        "keygen_public": lambda: device.keygen_public(alg, bytes(64)),
+        "decaps_seed": lambda: device.decaps_seed(alg, bytes(64), c),
     }
     for operation, count in zip(cycles.OPERATIONS, cycles.RECORDED["fast"][alg.label], strict=True):
         yield operation, calls[operation], count / 100

@@ -62,7 +62,8 @@ def test_the_core_s_cycles_stand_against_the_fastest_peer(run, monkeypatch):
     measured = [r for r in run.of("mlkem") if r.kind == "measured" and r.scheme == ALG.label]
     for operation, count in counts.items():
         row = one(run, suite="mlkem", scheme=ALG.label, operation=operation, on="core alone")
-        fastest_us = min(r.time_us for r in measured if operation.startswith(r.operation))
+        alike = "decaps_resident" if operation == "decaps_seed" else operation
+        fastest_us = min(r.time_us for r in measured if alike.startswith(r.operation))
         assert row.time_us == count / 140
         assert row.speedup == fastest_us / row.time_us
 

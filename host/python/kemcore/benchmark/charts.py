@@ -9,8 +9,9 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
+from kemcore.benchmark.counterparts import counterparts
 from kemcore.benchmark.results import Result, Run
 from kemcore.benchmark.tables import USUAL, number, split_in_parts
 
@@ -18,6 +19,11 @@ BLUE = "#0072b2"
 ORANGE = "#e69f00"
 GREEN = "#009e73"
 GREY = "#999999"
+# Two rows of three: with the key sent, and without.
+_LATENCY_PANELS = (
+    *("keygen", "encaps", "decaps"),
+    *("keygen_public", "decaps_resident", "decaps_seed"),
+)
 _STYLE = {
     "font.size": 9,
     "svg.hashsalt": "kemcore",
@@ -27,6 +33,14 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "hatch.color": "white",
+}
+
+# By the end of an operation's name: its line's style, and what the legend adds.
+_FORMS = {
+    "": ("-", ""),
+    "_resident": (":", ", key kept"),
+    "_public": ("-.", ", seed sent"),
+    "_seed": ("-.", ", seed sent"),
 }
 
 
@@ -40,11 +54,11 @@ def _label(r: Result) -> str:
 
 
 def _panels(
-    title: str, count: int, height: float, *, share: bool = True
+    title: str, count: int, height: float, *, share: bool = True, rows: int = 1
 ) -> tuple[Figure, Sequence[Axes]]:
     figure = Figure((10, height), layout="constrained")
     figure.suptitle(title, fontweight="bold")
-    return figure, list(figure.subplots(1, count, sharey=share, squeeze=False)[0])
+    return figure, list(figure.subplots(rows, count, sharey=share, squeeze=False).flat)
 
 
 def _logarithmic(axes: Axes, which: str, label: str, base: int = 10) -> None:
@@ -62,6 +76,8 @@ def _bars(axes: Axes, labels: Sequence[str], rows: dict[str, Result]) -> None:
             bar = axes.barh(place, r.time_us, color=colour, hatch="///" * (r.kind == "projected"))
             axes.bar_label(bar, [number(r.time_us)], padding=2, fontsize=8)
     _logarithmic(axes, "x", "µs, on a log scale")
+    axes.xaxis.set_major_locator(LogLocator(base=100))
+    axes.xaxis.set_minor_locator(LogLocator(base=10))
     times = [r.time_us for r in rows.values() if r.time_us] or [1]
     axes.set_xlim(min(1, *times), 8 * max(times))
     axes.set_yticks(range(len(labels)), labels)
@@ -78,21 +94,14 @@ def _latency(run: Run) -> Iterator[tuple[str, Figure]]:
             for r in sorted(rows, key=lambda r: (r.role != "accelerated", r.kind == "published"))
         )
     )
-    figure, panels = _panels(f"{USUAL}: time for one operation", 4, 1.3 + 0.25 * len(labels))
-    for axes, operation in zip(
-        panels, ("keygen", "encaps", "decaps", "decaps_resident"), strict=True
-    ):
-        # A peer without a form for imported keys stands with its plain one.
-        alike = [
-            r
-            for r in rows
-            if r.operation == operation.removesuffix("_resident") and r.role != "accelerated"
-        ]
-        _bars(
-            axes,
-            labels,
-            {_label(r): r for r in alike + [r for r in rows if r.operation == operation]},
-        )
+    height = 1.9 + 0.4 * len(labels)
+    figure, panels = _panels(f"{USUAL}: time for one operation", 3, height, rows=2)
+    for axes, operation in zip(panels, _LATENCY_PANELS, strict=True):
+        shown = {_label(r): r for r in rows if r.operation == operation}
+        for counterpart in counterparts(operation):
+            on_cpus = (r for r in rows if r.operation == counterpart and r.role != "accelerated")
+            shown |= {_label(r): r for r in on_cpus}
+        _bars(axes, labels, shown)
         axes.set_title(operation)
     yield "latency", figure
 
@@ -136,14 +145,14 @@ def _distributions(run: Run) -> Iterator[tuple[str, Figure]]:
         for r in (r for r in rows if r.operation.startswith(operation)):
             us = sorted(ns / 1000 for ns in r.samples_ns or ())
             colour = f"C{list(dict.fromkeys(each.on for each in rows)).index(r.on)}"
-            resident = r.operation != operation
+            style, remark = _FORMS[r.operation.removeprefix(operation)]
             axes.step(
                 us,
                 [100 * (i + 1) / len(us) for i in range(len(us))],
-                ":" if resident else "-",
+                style,
                 where="post",
                 color=colour,
-                label=r.on + ", key kept" * resident,
+                label=r.on + remark,
             )
         _logarithmic(axes, "x", "µs, on a log scale")
         axes.set_title(operation)

@@ -8,7 +8,7 @@ from ctypes import POINTER, c_int, c_size_t, c_void_p
 
 from kemcore import library
 from kemcore.benchmark.native import Exchanges, KeyPair, Operation
-from kemcore.benchmark.scheme import RESIDENT_VERBS, Lengths, Scheme
+from kemcore.benchmark.scheme import RESIDENT_VERBS, SEED_VERBS, Lengths, Scheme
 from kemcore.benchmark.timing import Plan
 from kemcore.device import Device, ParameterSet
 from kemcore.errors import KemcoreError
@@ -50,6 +50,23 @@ class OnDevice(Scheme):
             "public_file_bytes": len(private.public_key().public_bytes()),
             "private_file_bytes": len(private.private_bytes()),
         }
+
+
+class FromASeed(OnDevice):
+    """Keeps the seed as the private key, so that dk never crosses the link."""
+
+    verbs = SEED_VERBS
+
+    def __init__(self, alg: ParameterSet, device: Device, reference: Device) -> None:
+        super().__init__(alg, device, reference)
+        self.lengths = self.lengths._replace(private_key=library.SEED_BYTES)
+        context = _DeviceContext(device.address, alg)
+        self.keygen = Operation.in_c("device_keygen_seed", context)
+        self.receive = Operation.in_c("device_decaps_seed", context)
+
+    @property
+    def partner(self) -> Scheme:
+        return FromASeed(self.alg, self._reference, self._reference)
 
 
 class InASlot(OnDevice):

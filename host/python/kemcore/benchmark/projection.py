@@ -13,6 +13,8 @@ from kemcore.device import ParameterSet
 HEADER_BYTES = 8
 FRAME_BYTES = 8
 TOKEN_BYTES = 16
+MOST_IN_A_TURN = 32
+DATAGRAM_US = 5
 AXI_ACCESS_US = 0.15
 AXI_OTHER_ACCESSES = 7
 USUAL_BOARDS = {"fast": "ecpix5", "compact": "ulx3s-25f"}
@@ -34,6 +36,8 @@ def packet_bytes(alg: ParameterSet, operation: str) -> tuple[int, int]:
         "decaps": (dk + c, 32),
         "encaps_resident": (TOKEN_BYTES + 32, 32 + c),
         "decaps_resident": (TOKEN_BYTES + c, 32),
+        "keygen_public": (64, ek),
+        "decaps_seed": (64 + c, 32),
     }[operation]
     return HEADER_BYTES + request, HEADER_BYTES + response
 
@@ -49,9 +53,6 @@ class Split(NamedTuple):
     def total_us(self) -> float:
         return self.core_us + self.link_us + self.host_us
 
-    def batch_us(self, count: int) -> float:
-        return self.total_us + (count - 1) * self.interval_us
-
 
 class Link(NamedTuple):
     name: str
@@ -61,7 +62,10 @@ class Link(NamedTuple):
     duplex: bool
     basis: str
     part_bytes: int = 10**6  # a longer packet goes in parts, and each has the extra bytes
-    batched: bool = False  # then a figure is the time between answers, and host_us is for each part
+    part_us: float = 0  # assumed: the host's time for each part, while the board works
+    batched: bool = False  # then a figure is the time between answers
+    # How many requests go before the link drains for the next turn. With None they stream.
+    turn: int | None = None
 
     def split(self, alg: ParameterSet, operation: str, core_us: float) -> Split:
         packets = packet_bytes(alg, operation)
@@ -69,13 +73,31 @@ class Link(NamedTuple):
         request, response = (n + self.extra_bytes * p for n, p in zip(packets, parts, strict=True))
         busy = max(request, response) if self.duplex else request + response
         link_bytes = (request + response) * (self.byte_us > 0)
-        interval_us = max(core_us, busy * self.byte_us)
+        board_us = max(core_us, busy * self.byte_us)
+        interval_us = max(board_us, self.part_us * sum(parts))
         if self.batched:
-            paced_us = max(interval_us, self.host_us * sum(parts))
             return Split(
-                core_us, interval_us - core_us, paced_us - interval_us, link_bytes, paced_us
+                core_us, board_us - core_us, interval_us - board_us, link_bytes, interval_us
             )
         return Split(core_us, link_bytes * self.byte_us, self.host_us, link_bytes, interval_us)
+
+    def batch_per_second(self, split: Split, count: int) -> float:
+        """The first request of each turn waits for a whole round trip, and the others follow it."""
+        turns = math.ceil(count / self.turn) if self.turn else 1
+        return 1e6 * count / (turns * split.total_us + (count - turns) * split.interval_us)
+
+    def threads_per_second(self, split: Split, threads: int) -> float:
+        """Each makes one blocking call after another."""
+        if not self.turn:
+            return 1e6 / max(split.total_us / threads, split.interval_us)
+        # Those that a turn has just answered miss the next, so about half are in each.
+        return self.batch_per_second(split, min(math.ceil(threads / 2), self.turn))
+
+
+def serial_turn(bytes_per_second: float) -> int:
+    """As frame_at_once in host/lib/frame.c: half a second of the line, at 4 kB an exchange."""
+    fitting = int(bytes_per_second / 1000) * 500 // 4096
+    return min(max(fitting, 2), MOST_IN_A_TURN)
 
 
 def uart(baud: float) -> Link:
@@ -86,6 +108,7 @@ def uart(baud: float) -> Link:
         1000,
         True,
         "1 ms for a USB adaptor's latency",
+        turn=serial_turn(baud / 10),
     )
 
 
@@ -97,6 +120,7 @@ def spi(hz: float) -> Link:
         50,
         True,
         "50 µs for a Pi's three transfers and two CRCs",
+        turn=serial_turn(hz / 8),
     )
 
 
@@ -108,16 +132,24 @@ AXI = Link(
     5,
     False,
     "5 µs for locks, and 0.15 µs an access",
+    turn=MOST_IN_A_TURN,
 )
 # A datagram has 48 bytes of seal, 42 of headers, 4 of FCS, and 20 of preamble and gap.
 ETHERNET = Link(
-    "Ethernet", 0.008, 114, 200, True, "200 µs for the network, sealing and waking", 1424
+    "Ethernet",
+    0.008,
+    114,
+    200,
+    True,
+    "200 µs for the network, sealing and waking",
+    part_bytes=1424,
+    part_us=DATAGRAM_US,
 )
 ETHERNET_BATCHED = ETHERNET._replace(
     name="Ethernet batch interval",
-    host_us=5,
     batched=True,
-    basis="5 µs a datagram, while the board works (that figure is the time between answers)",
+    basis=f"{DATAGRAM_US} µs a datagram, while the board works "
+    "(that figure is the time between answers)",
 )
 LINKS = (CORE, ETHERNET_BATCHED, ETHERNET, AXI, spi(32e6), uart(3e6))
 

@@ -16,14 +16,15 @@ MOST_BYTES = 4_000_000
 
 
 class Verbs(NamedTuple):
-    """What the results call a scheme's operations."""
+    """What the results call a scheme's operations. None where another scheme's row times one."""
 
-    keygen: str | None  # None where another scheme's row already times it
-    send: str
+    keygen: str | None
+    send: str | None
     receive: str
 
 
 RESIDENT_VERBS = Verbs(None, "encaps_resident", "decaps_resident")
+SEED_VERBS = Verbs("keygen_public", None, "decaps_seed")
 
 
 class Lengths(NamedTuple):
@@ -104,7 +105,8 @@ class Scheme:
             try_key = [*self.prepare, partner.send, partner.receive, compare, *self.release]
             plans[self.verbs.keygen] = Plan(with_new_keys, self.keygen, after=try_key)
         with_key = self.exchanges([key] * count)
-        plans[self.verbs.send] = Plan(with_key, self.send, after=[partner.receive, compare])
+        if self.verbs.send:
+            plans[self.verbs.send] = Plan(with_key, self.send, after=[partner.receive, compare])
         plans[self.verbs.receive] = Plan(
             with_key, self.receive, before=[partner.send], after=[compare]
         )

@@ -16,8 +16,9 @@ from tqdm import tqdm
 
 from kemcore import descriptors, openssl_config
 from kemcore.benchmark import apart, machine, projection, sensors, tls
+from kemcore.benchmark.counterparts import counterparts
 from kemcore.benchmark.native import WrongResultError
-from kemcore.benchmark.on_device import InASlot, OnDevice
+from kemcore.benchmark.on_device import FromASeed, InASlot, OnDevice
 from kemcore.benchmark.openssl import MlKemFromBytes
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.results import Result, Run, welch
@@ -32,6 +33,7 @@ Task = tuple[str, Callable[[], Iterable[Result]]]
 
 USUAL = ParameterSet.ML_KEM_768
 SCALED = "decaps_resident"  # the operation whose throughput is studied
+IN_A_HANDSHAKE = ("keygen_public", "encaps", "decaps_seed")  # what the provider asks for
 FULL_BATCH = 512
 BATCHES = (1, 2, 4, 8, 16, 32, 64, 128, 256, FULL_BATCH)
 # Ends in time for Ctrl-C to erase its key. A smaller one would overstate the CPU time.
@@ -74,6 +76,11 @@ class Suites:
         device = self.target.real_device
         return [InASlot(alg, device, self.peers.reference)] if device else []
 
+    def _with_seed_sent(self, alg: ParameterSet) -> list[FromASeed]:
+        """Empty where the device is simulated."""
+        device = self.target.real_device
+        return [FromASeed(alg, device, self.peers.reference)] if device else []
+
     def _time(self, suite: str, scheme: Scheme) -> Iterator[Result]:
         with scheme.one_key() as key:
             for operation, plan in scheme.plans(key).items():
@@ -91,6 +98,7 @@ class Suites:
             yield from self._timing("mlkem", self.peers.ml_kem(alg))
             yield from self._timing("mlkem", self._with_key_sent(alg))
             yield from self._timing("mlkem", self._with_key_resident(alg))
+            yield from self._timing("mlkem", self._with_seed_sent(alg))
         if self.target.name.startswith("udp:"):
             yield "the host's share of a batch", self._host_cost
         yield "the core's cycles", self._projected
@@ -114,7 +122,7 @@ class Suites:
             if r.role == "optimised"
             and r.cpu_us
             and r.scheme == row.scheme
-            and SCALED.startswith(r.operation)
+            and r.operation in counterparts(SCALED)
         ]
         if best := min(peers, key=lambda r: r.cpu_us or 0, default=None):
             row.against = best.on
@@ -203,9 +211,10 @@ class Suites:
             row = functools.partial(
                 Result, "scaling", USUAL.label, SCALED, link.name, "projected", "accelerated"
             )
-            # Threads take turns for whole calls, so more of them add nothing.
-            yield from (row(per_second=1e6 / split.total_us, workers=n) for n in counts)
-            yield from (row(per_second=1e6 * n / split.batch_us(n), batch=n) for n in BATCHES)
+            for count in counts:
+                yield row(per_second=link.threads_per_second(split, count), workers=count)
+            for size in BATCHES:
+                yield row(per_second=link.batch_per_second(split, size), batch=size)
 
     def tls(self) -> Iterator[Task]:
         for group, size in tls.GROUPS.items():
@@ -231,7 +240,8 @@ class Suites:
     def _offloaded_handshakes(self, group: str, device: Device) -> Result:
         row = Result("tls", group, "handshake", device.name, "measured", "accelerated")
         before = device.info().decapsulations
-        with _nameless_file(openssl_config.config_for(device.name)) as config:
+        text = openssl_config.config_for(device.name, timeout=self.target.timeout)
+        with _nameless_file(text) as config:
             try:
                 self._handshakes(row, config)
             except apart.CannotRunError as error:  # this machine has just run them plain
@@ -250,7 +260,7 @@ class Suites:
         for link in self.target.projected_links:
             if link.batched:
                 continue
-            splits = [self.target.split(alg, name, link) for name in ("keygen", "encaps", "decaps")]
+            splits = [self.target.split(alg, name, link) for name in IN_A_HANDSHAKE]
             row = Result("tls", plain.scheme, "handshake", link.name, "projected", "accelerated")
             row.time_us = rest_us + sum(split.total_us for split in splits)
             row.per_second = 1e6 / row.time_us
@@ -294,10 +304,9 @@ class Suites:
 
 
 def _compare_with_the_fastest_peer(results: list[Result]) -> None:
-    """A key that is bytes is already imported, so it can also stand against a resident one."""
     on_cpu = [r for r in results if r.kind == "measured" and r.role != "accelerated"]
     for row in results:
-        alike = (row.operation, row.operation.removesuffix("_resident"))
+        alike = counterparts(row.operation)
         peers = [r for r in on_cpu if r.scheme == row.scheme and r.operation in alike]
         if row.kind == "published" or not any(r.role == "optimised" for r in peers):
             continue

@@ -13,6 +13,10 @@ USUAL = "ML-KEM-768"  # where one set stands for all
 MTUS = (576, 1280, 1500, 9000)
 ROUND_TRIPS_MS = (1, 20, 100)
 TCP_IP_HEADER_BYTES = 52
+_SEEDS_NOTE = (
+    "keygen_public and decaps_seed are sent the key's seed. A CPU keeps dk instead, "
+    "so they stand against its plain KeyGen and Decaps."
+)
 
 Columns = dict[str, Callable[[Result], object]]
 
@@ -156,9 +160,10 @@ def _headline(run: Run) -> Iterator[Table]:
     figures |= {rows[0].on: functools.partial(cell, rows) for rows in groups.values()}
     kinds = " and ".join(sorted({rows[0].kind for rows in groups.values()}))
     gains = ", and speed-up over one CPU core" * any(r.speedup for r in run.results)
+    has_seed_rows = any(r.operation == "decaps_seed" for r in run.results)
     yield from _table(
         f"ML-KEM on the accelerator, {kinds}: µs{gains}",
-        "",
+        _SEEDS_NOTE if has_seed_rows else "",
         next(iter(groups.values()), []),
         _WHAT,
         figures,
@@ -177,7 +182,7 @@ def _mlkem(run: Run) -> Iterator[Table]:
             key=lambda r: (
                 len(r.scheme),
                 r.scheme,
-                r.operation != "keygen",
+                not r.operation.startswith("keygen"),
                 r.operation[:1] != "e",
                 r.operation,
             ),

@@ -28,8 +28,9 @@ def is_simulated(name: str) -> bool:
 
 
 class Target:
-    def __init__(self, device: Device, board: str | None) -> None:
+    def __init__(self, device: Device, board: str | None, timeout: float | None = None) -> None:
         self.name = device.name
+        self.timeout = timeout  # for the provider, which opens the device anew
         self._config = device.info().config
         if self._config == "hls":
             raise KemcoreError(

@@ -104,7 +104,7 @@ def _bench(arguments: argparse.Namespace) -> None:
     wanted = arguments.suite or ["mlkem"]
     with opened(arguments) as device:
         suites = Suites(
-            Target(device, arguments.board),
+            Target(device, arguments.board, arguments.timeout),
             Peers(arguments.peers),
             Limits(arguments.iterations, arguments.cap),
         )
