@@ -50,13 +50,13 @@ def test_a_serial_turn_is_the_library_s(tmp_path):
 
 
 def test_ethernet_streams_and_the_other_links_drain_after_each_turn():
-    split = projection.Split(core_us=10, link_us=10, host_us=80, link_bytes=1, interval_us=10)
-    streaming = projection.ETHERNET
-    in_turns = projection.AXI
-    assert streaming.batch_per_second(split, 64) == 64e6 / (100 + 63 * 10)
-    assert in_turns.batch_per_second(split, 64) == 64e6 / (2 * 100 + 62 * 10)
-    assert [streaming.threads_per_second(split, n) for n in (1, 4, 64)] == [1e4, 4e4, 1e5]
-    assert [in_turns.threads_per_second(split, n) for n in (1, 2, 4)] == [1e4, 1e4, 2e6 / 110]
+    times = {"core_us": 10, "link_us": 10, "host_us": 80, "interval_us": 10}
+    streaming = projection.ETHERNET.split(ALG, "decaps_seed", 10)._replace(**times)
+    in_turns = projection.AXI.split(ALG, "decaps_seed", 10)._replace(**times)
+    assert streaming.batch_us(64) == 100 + 63 * 10
+    assert in_turns.batch_us(64) == 2 * 100 + 62 * 10
+    assert [streaming.threads_interval_us(n) for n in (1, 4, 64)] == [100, 25, 10]
+    assert [in_turns.threads_interval_us(n) for n in (1, 2, 4)] == [100, 100, 55]
 
 
 def each_operation(device, alg):

@@ -48,10 +48,24 @@ class Split(NamedTuple):
     host_us: float
     link_bytes: int
     interval_us: float  # between operations, when the link is kept full
+    turn: int | None = None  # as in Link
 
     @property
     def total_us(self) -> float:
         return self.core_us + self.link_us + self.host_us
+
+    def batch_us(self, count: int) -> float:
+        """The first request of each turn waits for a whole round trip, and the others follow it."""
+        turns = math.ceil(count / self.turn) if self.turn else 1
+        return turns * self.total_us + (count - turns) * self.interval_us
+
+    def threads_interval_us(self, threads: int) -> float:
+        """Between answers, where each thread makes one blocking call after another."""
+        if not self.turn:
+            return max(self.total_us / threads, self.interval_us)
+        # Those that a turn has just answered miss the next, so about half are in each.
+        together = min(math.ceil(threads / 2), self.turn)
+        return self.batch_us(together) / together
 
 
 class Link(NamedTuple):
@@ -79,19 +93,9 @@ class Link(NamedTuple):
             return Split(
                 core_us, board_us - core_us, interval_us - board_us, link_bytes, interval_us
             )
-        return Split(core_us, link_bytes * self.byte_us, self.host_us, link_bytes, interval_us)
-
-    def batch_per_second(self, split: Split, count: int) -> float:
-        """The first request of each turn waits for a whole round trip, and the others follow it."""
-        turns = math.ceil(count / self.turn) if self.turn else 1
-        return 1e6 * count / (turns * split.total_us + (count - turns) * split.interval_us)
-
-    def threads_per_second(self, split: Split, threads: int) -> float:
-        """Each makes one blocking call after another."""
-        if not self.turn:
-            return 1e6 / max(split.total_us / threads, split.interval_us)
-        # Those that a turn has just answered miss the next, so about half are in each.
-        return self.batch_per_second(split, min(math.ceil(threads / 2), self.turn))
+        return Split(
+            core_us, link_bytes * self.byte_us, self.host_us, link_bytes, interval_us, self.turn
+        )
 
 
 def serial_turn(bytes_per_second: float) -> int:

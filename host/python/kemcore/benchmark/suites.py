@@ -212,9 +212,9 @@ class Suites:
                 Result, "scaling", USUAL.label, SCALED, link.name, "projected", "accelerated"
             )
             for count in counts:
-                yield row(per_second=link.threads_per_second(split, count), workers=count)
+                yield row(per_second=1e6 / split.threads_interval_us(count), workers=count)
             for size in BATCHES:
-                yield row(per_second=link.batch_per_second(split, size), batch=size)
+                yield row(per_second=1e6 * size / split.batch_us(size), batch=size)
 
     def tls(self) -> Iterator[Task]:
         for group, size in tls.GROUPS.items():
