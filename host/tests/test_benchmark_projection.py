@@ -38,11 +38,12 @@ def test_a_stale_report_is_marked(tmp_path, monkeypatch):
 
 
 def test_a_serial_turn_is_the_library_s(tmp_path):
-    sources = ("host/lib/frame.c", "host/lib/transport.c", "sw_ref/secret.c")
+    source = tmp_path / "turn.c"
+    source.write_text('#include "frame.h"\nint turn(uint32_t rate) { return frame_at_once(rate); }')
     includes = [f"-I{folder}" for folder in ("host/include", "host/lib", "sw_ref")]
-    line = ["gcc", "-shared", "-fPIC", *includes, *sources, "-o", tmp_path / "frame.so"]
+    line = ["gcc", "-shared", "-fPIC", *includes, source, "-o", tmp_path / "turn.so"]
     subprocess.run(line, cwd=ROOT, check=True)
-    at_once = ctypes.CDLL(str(tmp_path / "frame.so")).frame_at_once
+    at_once = ctypes.CDLL(str(tmp_path / "turn.so")).turn
     for baud in (115_200, 921_600, 2_000_000, 3_000_000):
         assert projection.uart(baud).turn == at_once(baud // 10_000)
     for hz in (1_000_000, 32_000_000):

@@ -99,7 +99,7 @@ class Link(NamedTuple):
 
 
 def serial_turn(bytes_per_second: float) -> int:
-    """As frame_at_once in host/lib/frame.c: half a second of the line, at 4 kB an exchange."""
+    """As frame_at_once in host/lib/frame.h: half a second of the line, at 4 kB an exchange."""
     fitting = int(bytes_per_second / 1000) * 500 // 4096
     return min(max(fitting, 2), MOST_IN_A_TURN)
 
