@@ -32,6 +32,9 @@ def test_agrees_with_kyber_py(device, alg, rng):
         assert device.encaps_for_testing(alg, ek, m) == (secret, c)
         assert device.decaps(alg, dk, c) == secret
         assert device.decaps(alg, dk, altered) == peer(alg).decaps(dk, altered)
+        assert device.keygen_public(alg, seed) == ek
+        assert device.decaps_seed(alg, seed, c) == secret
+        assert device.decaps_seed(alg, seed, altered) == peer(alg).decaps(dk, altered)
 
 
 @each_set
@@ -64,6 +67,8 @@ def test_unlucky_sampler(device, size, xof_bytes, d, secret):
     key, c = device.encaps_for_testing(alg, ek, bytes(32))
     assert (key, c) == peer(alg)._encaps_internal(ek, bytes(32))
     assert key.hex() == secret == device.decaps(alg, dk, c).hex()
+    assert device.keygen_public(alg, seed) == ek
+    assert device.decaps_seed(alg, seed, c) == key
     assert device.decaps_resident(device.load_seed(alg, seed)[1], c) == key
 
 
@@ -90,6 +95,35 @@ def test_nist_vectors(command, vectors, name):
     assert cases == 435
 
 
+def nist_cases_with_seeds(folder):
+    """Each one's parameter set and seed, and all its fields, those of its answer included."""
+    prompt = json.loads((folder / "prompt.json").read_text())
+    expected = json.loads((folder / "expectedResults.json").read_text())
+    for group, answers in zip(prompt["testGroups"], expected["testGroups"], strict=True):
+        alg = ParameterSet[group["parameterSet"].replace("-", "_")]
+        for test, answer in zip(group["tests"], answers["tests"], strict=True):
+            if "d" in test:
+                yield alg, bytes.fromhex(test["d"] + test["z"]), test | answer
+
+
+def test_nist_seeds_give_their_public_keys(device, vectors):
+    cases = list(nist_cases_with_seeds(vectors / "acvp/ML-KEM-keyGen-FIPS203"))
+    for alg, seed, case in cases:
+        assert device.keygen_public(alg, seed) == bytes.fromhex(case["ek"])
+    assert len(cases) == 75
+
+
+def test_nist_seeds_decapsulate_and_reject(device, vectors):
+    cases = list(nist_cases_with_seeds(vectors / "acvp/ML-KEM-encapDecap-FIPS203-tr1"))
+    rejections = 0
+    for alg, seed, case in cases:
+        c = bytes.fromhex(case["c"])
+        secret = device.decaps_seed(alg, seed, c)
+        assert secret == bytes.fromhex(case["k"])
+        rejections += secret == hashlib.shake_256(seed[32:] + c).digest(32)
+    assert (len(cases), rejections) == (30, 15)
+
+
 @each_set
 def test_cctv_unlucky_vectors(device, vectors, alg):
     lines = (vectors / f"cctv/unluckysample-final/{alg.label}.txt").read_text().splitlines()
@@ -97,3 +131,5 @@ def test_cctv_unlucky_vectors(device, vectors, alg):
     assert device.keygen_from_seed(alg, v["d"] + v["z"]) == (v["ek"], v["dk"])
     assert device.encaps_for_testing(alg, v["ek"], v["m"]) == (v["K"], v["c"])
     assert device.decaps(alg, v["dk"], v["c"]) == v["K"]
+    assert device.keygen_public(alg, v["d"] + v["z"]) == v["ek"]
+    assert device.decaps_seed(alg, v["d"] + v["z"], v["c"]) == v["K"]

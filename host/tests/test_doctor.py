@@ -98,7 +98,7 @@ def test_a_wrong_version():
 
 def test_a_noisy_link():
     answer, count = healthy(), itertools.count(1)
-    with stand_in(lambda p: answer(p) if next(count) % 15 else b"\x7f") as (name, _):
+    with stand_in(lambda p: b"\x7f" if next(count) in (15, 30) else answer(p)) as (name, _):
         assert "noisy: 2 retries in 3 self-tests" in faults(name)
 
 

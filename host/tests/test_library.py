@@ -153,8 +153,15 @@ def test_python_declares_what_the_header_does():
     codes = {name: int(n) for name, n in re.findall(r"KEMCORE_(?:ERROR_)?(\w+) = (\d+)", HEADER)}
     errors = [*re.findall(r"KEMCORE_ERROR_(\w+) =", HEADER), "PENDING"]
     assert {name: codes[name] for name in ("OK", *errors)} == {s.name: s.value for s in Status}
-    for name in ("SECRET_BYTES", "SEED_BYTES", "MESSAGE_BYTES"):
+    for name in (
+        "SECRET_BYTES",
+        "SEED_BYTES",
+        "MESSAGE_BYTES",
+        "LEAST_TIMEOUT_MS",
+        "MOST_TIMEOUT_MS",
+    ):
         assert getattr(library, name) == codes[name]
+    assert set(re.findall(r"kemcore_job kemcore_(\w+)_job\(", HEADER)) == library.JOBS
     declared = re.findall(r"KEMCORE_CHECKED kemcore_status (\w+)\((.*?)\);", HEADER, re.S)
     assert len(declared) == len(library._CHECKED_CALLS)
     for name, parameters in declared:
