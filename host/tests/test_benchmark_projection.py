@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The benchmark's projections, against simulated time at the pins and the boards' reports."""
 
+import ctypes
 import json
 import shutil
 import subprocess
@@ -36,6 +37,29 @@ def test_a_stale_report_is_marked(tmp_path, monkeypatch):
         assert "STALE" not in str([fresh.describe(), *fresh.notes()])
 
 
+def test_a_serial_turn_is_the_library_s(tmp_path):
+    source = tmp_path / "turn.c"
+    source.write_text('#include "frame.h"\nint turn(uint32_t rate) { return frame_at_once(rate); }')
+    includes = [f"-I{folder}" for folder in ("host/include", "host/lib", "sw_ref")]
+    line = ["gcc", "-shared", "-fPIC", *includes, source, "-o", tmp_path / "turn.so"]
+    subprocess.run(line, cwd=ROOT, check=True)
+    at_once = ctypes.CDLL(str(tmp_path / "turn.so")).turn
+    for baud in (115_200, 921_600, 2_000_000, 3_000_000):
+        assert projection.uart(baud).turn == at_once(baud // 10_000)
+    for hz in (1_000_000, 32_000_000):
+        assert projection.spi(hz).turn == at_once(hz // 8000)
+
+
+def test_ethernet_streams_and_the_other_links_drain_after_each_turn():
+    times = {"core_us": 10, "link_us": 10, "host_us": 80, "interval_us": 10}
+    streaming = projection.ETHERNET.split(ALG, "decaps_seed", 10)._replace(**times)
+    in_turns = projection.AXI.split(ALG, "decaps_seed", 10)._replace(**times)
+    assert streaming.batch_us(64) == 100 + 63 * 10
+    assert in_turns.batch_us(64) == 2 * 100 + 62 * 10
+    assert [streaming.threads_interval_us(n) for n in (1, 4, 64)] == [100, 25, 10]
+    assert [in_turns.threads_interval_us(n) for n in (1, 2, 4)] == [100, 100, 55]
+
+
 def each_operation(device, alg):
     """Each one's name, its call, and the core's microseconds at 100 MHz."""
     ek, dk = SETS[alg // 256 - 2].keygen(bytes(64))
@@ -47,6 +71,8 @@ def each_operation(device, alg):
         "decaps": lambda: device.decaps(alg, dk, c),
         "encaps_resident": lambda: device.encaps(alg, key),
         "decaps_resident": lambda: device.decaps(alg, key, c),
+        "keygen_public": lambda: device.keygen_public(alg, bytes(64)),
+        "decaps_seed": lambda: device.decaps_seed(alg, bytes(64), c),
     }
     for operation, count in zip(cycles.OPERATIONS, cycles.RECORDED["fast"][alg.label], strict=True):
         yield operation, calls[operation], count / 100
