@@ -9,6 +9,7 @@ from boards.flow.board import Board
 from boards.flow.yosys import CONFIGS, ECP5, Design, synthesise
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("config", CONFIGS)
 def test_the_core_synthesises_for_ecp5_within_its_limits(config, tmp_path):
     area = ECP5.area(synthesise(ECP5, Design(config), tmp_path)["kemcore_top"])
@@ -16,6 +17,7 @@ def test_the_core_synthesises_for_ecp5_within_its_limits(config, tmp_path):
         assert limit / 2 < getattr(area, name) <= limit, name
 
 
+@pytest.mark.long
 def test_the_arty_a7_synthesises(tmp_path):
     bitstream.synthesise(Board.named("arty-a7"), tmp_path)
     assert '"type": "PLLE2_BASE"' in (tmp_path / "netlist.json").read_text()

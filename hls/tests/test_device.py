@@ -31,6 +31,7 @@ def kemcore(*arguments):
     return subprocess.run(line, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 @each_set
 def test_accumulated_digest(device, alg):
     """`make hls` runs all 1,000 iterations. `make test` holds the first 50 to the C reference."""
@@ -41,6 +42,7 @@ def test_accumulated_digest(device, alg):
             assert accumulated_digest(device, alg, 50) == accumulated_digest(cpu, alg, 50)
 
 
+@pytest.mark.slow
 def test_nist_vectors(vectors):
     cases = 0
     for folder in sorted((vectors / "acvp").glob("ML-KEM-*")):
@@ -89,6 +91,7 @@ def test_a_load_says_that_there_are_no_slots(device):
         device.keygen_resident(ParameterSet.ML_KEM_768)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("subcommand", "reason"),
     [("cycles", "does not count cycles"), ("bench", "the HLS core cannot be benchmarked")],

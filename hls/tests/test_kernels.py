@@ -28,6 +28,7 @@ def test_the_bench_does_not_pass_a_top_that_it_lacks():
     assert (result.returncode, result.stderr) == (2, f"name one top: {' '.join(TOPS)}\n")
 
 
+@pytest.mark.long
 def test_the_reducer_on_every_input(probe):
     assert int(probe("reduce-all").stdout) == 1 << 25
 

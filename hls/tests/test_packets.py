@@ -44,6 +44,7 @@ def some(positions):
     return [p for i, p in enumerate(positions) if FULL or i % N in (0, N - 1) or i % 37 == 0]
 
 
+@pytest.mark.slow
 def test_good_and_malformed_packets_get_the_rtl_s_answers(core, rtl, rng):
     seen = set()
     for _ in range(500):
@@ -59,6 +60,7 @@ def test_good_and_malformed_packets_get_the_rtl_s_answers(core, rtl, rng):
     assert seen == set(Status) - {Status.NO_KEY, Status.PUBLIC_KEY_ONLY, Status.SLOT_TAKEN}
 
 
+@pytest.mark.slow
 def test_each_fault_in_a_header_has_its_status(core, rtl):
     for opcode in UNKNOWN_OPCODES:
         request = packet(opcode, 3, bytes(8 * (opcode % 3)))
@@ -84,6 +86,7 @@ def test_short_and_long_packets(core, rtl, rng, kem):
         assert core.ask(good)[0] == Status.OK
 
 
+@pytest.mark.slow
 @each_set
 def test_rejection_notices_the_low_bit_of_a_coefficient(core, rng, kem):
     ek, dk = kem.keygen(rng.randbytes(64))

@@ -53,6 +53,7 @@ def follow_secrets(probe, program):
     return run
 
 
+@pytest.mark.slow
 def test_no_branch_or_address_depends_on_a_secret(follow_secrets, rng):
     requests = [request for kem in SETS for request in operations(kem, rng)]
     result = follow_secrets(requests)
@@ -60,6 +61,7 @@ def test_no_branch_or_address_depends_on_a_secret(follow_secrets, rng):
     assert result.stdout == "0 1\n" * len(requests)  # OK, and the secret was followed to the answer
 
 
+@pytest.mark.slow
 def test_valgrind_sees_the_branch_on_a_key_that_is_called_secret(follow_secrets):
     ek = bytes(SETS[0].ek_bytes)
     request = packet(Op.CHECK_EK, 2, ek), ek[-32:], public(bytes(8)) + secret(ek)

@@ -6,6 +6,7 @@ import functools
 import json
 import random
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from kemcore.benchmark.projection import build_facts
@@ -54,7 +55,8 @@ def per_second(network: Network, device: Device, operation: str, count: int) -> 
     calls, expected = _calls(operation, count, key, seed)
 
     start = network.now_us
-    results: list[Any] = device.run_batch(calls)
+    with ThreadPoolExecutor(1) as other_thread:  # the main one would wait in slices of real time
+        results: list[Any] = other_thread.submit(device.run_batch, calls).result()
     rate: float = 1e6 * count / (network.now_us - start)
     assert results == (expected or [[c, KEM.decaps(dk, c)] for c, _ in results])
     device.erase(key)

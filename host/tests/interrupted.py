@@ -80,6 +80,17 @@ def end_with_resident_keys():
         other.encapsulate()
 
 
+def exit_with_resident_keys():
+    errands.PATIENCE_S = 0.1
+    key = kemcore.ResidentPrivateKey.generate(device=open_device())
+    tell_the_test()
+    try:
+        press_ctrl_c_soon()
+        key.decapsulate(CIPHERTEXT)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
 def end_in_a_load():
     errands.PATIENCE_S = 3600
     kemcore.ResidentPrivateKey.generate(device=open_device())

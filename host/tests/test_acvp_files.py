@@ -101,6 +101,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
+@pytest.mark.slow
 def test_memory_follows_the_prompt(tmp_path):
     def peak_kb(cases):
         prompt = vector_set(1, [D_AND_Z] * cases, parameterSet="ML-KEM-1024")

@@ -22,6 +22,7 @@ def without_matplotlib(tmp_path):
     return {"PYTHONPATH": str(tmp_path)}
 
 
+@pytest.mark.slow
 def test_bad_options_are_refused_before_the_run(command, tmp_path):
     for options, cause in [
         (["--json", tmp_path / "absent/run"], "absent/run: No such file"),
@@ -37,6 +38,7 @@ def test_bad_options_are_refused_before_the_run(command, tmp_path):
         assert done.returncode and cause in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_no_output_replaces_a_key_or_a_saved_run(command, tmp_path):
     key = tmp_path / "shares.svg"
     saved = shutil.copy(SAVED, tmp_path / "pi.json")
@@ -54,6 +56,7 @@ def test_no_output_replaces_a_key_or_a_saved_run(command, tmp_path):
         assert [key.read_bytes(), saved.read_bytes()] == before
 
 
+@pytest.mark.slow
 def test_a_run_written_to_standard_output_stands_alone_there(tmp_path):
     done = run_benchmark(
         tmp_path, *QUICKLY, "--json", "-", "--csv", "./-", PYTHONIOENCODING="ascii"
@@ -63,6 +66,7 @@ def test_a_run_written_to_standard_output_stands_alone_there(tmp_path):
     assert (tmp_path / "-").read_text().startswith("suite,")
 
 
+@pytest.mark.slow
 def test_an_encoding_without_the_micro_sign_will_do(tmp_path):
     done = run_benchmark(tmp_path, *QUICKLY, PYTHONIOENCODING="euc_jp")
     assert done.returncode == 0
@@ -87,6 +91,7 @@ def test_charts_without_matplotlib_are_refused_before_the_run(tmp_path, without_
     assert b"CHARTS=1" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_rest_needs_neither_matplotlib_nor_more_than_ascii(tmp_path, without_matplotlib):
     options = [*QUICKLY, "--json", "run"]
     done = run_benchmark(tmp_path, *options, PYTHONIOENCODING="ascii", **without_matplotlib)

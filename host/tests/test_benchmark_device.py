@@ -40,6 +40,7 @@ def real_board(monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_a_real_device_is_measured_and_its_time_split(real_board):
     run, name = real_board("mlkem", "hybrid", "scaling", "tls")
     assert {r.kind for r in run.results if r.role == "accelerated"} == {"measured"}

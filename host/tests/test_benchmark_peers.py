@@ -41,6 +41,7 @@ def assert_passes_only_an_intact_message(scheme):
             exchanges.run(receive_and_compare)
 
 
+@pytest.mark.slow
 def test_every_scheme_works_and_a_wrong_result_would_show(peers):
     hybrids = [scheme for scheme in peers.hybrid() if scheme.name.startswith(ALG.label)]
     schemes = [*peers.ml_kem(ALG), *peers.classical(), *peers.post_quantum(), *hybrids]

@@ -85,6 +85,7 @@ def assert_within_5_percent(link, operation, core_us, cycles_at_the_pins):
     assert projected_cycles == pytest.approx(cycles_at_the_pins, rel=0.05), operation
 
 
+@pytest.mark.slow
 def test_the_projection_for_spi_is_within_5_percent_of_the_pins():
     """The real driver at 32 MHz on a 100 MHz board, with its polling but no gaps."""
     kernel = Spidev()

@@ -49,6 +49,7 @@ def run(outputs):
     return results.load(outputs["json"].encode())
 
 
+@pytest.mark.slow
 def test_the_simulator_is_projected_and_the_peers_are_measured(run):
     assert {r.kind for r in run.results if r.role == "accelerated"} == {"projected"}
     for suite in ("classical", "postquantum", "hybrid"):

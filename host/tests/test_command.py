@@ -123,6 +123,7 @@ def test_acvp_refuses_what_it_cannot_read(command, tmp_path):
         assert_refused(command("acvp", "--device", "cpu", path), reason)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "config", "slots"),
     [("sim", "fast", 4), ("sim:compact", "compact", 1), ("cpu", "software", 4)],
@@ -143,6 +144,7 @@ def test_info(command, name, config, slots):
     assert config in command("info", "--device", name).stdout
 
 
+@pytest.mark.slow
 def test_the_device_is_the_option_then_the_environment_then_sim(command):
     def chosen(*options, **variables):
         result = command("info", "--json", *options, **variables)
@@ -154,6 +156,7 @@ def test_the_device_is_the_option_then_the_environment_then_sim(command):
     assert_refused(command("info", KEMCORE_DEVICE="gpu"), "gpu: unknown device")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -170,6 +173,7 @@ def test_what_is_about_one_device_needs_it_named(command, arguments):
     assert "else sim" not in " ".join(command(arguments[0], "--help").stdout.split())
 
 
+@pytest.mark.slow
 def test_selftest_and_erase(command):
     assert command("selftest", KEMCORE_DEVICE="cpu").stdout.startswith("passed")
     erase = ("erase", "--device", "cpu")
@@ -196,6 +200,7 @@ def test_info_lists_the_slots_in_use(command, quick_board):
     assert (info["slots_in_use"], info["used_slots"]) == (2, [0, 2])
 
 
+@pytest.mark.slow
 def test_erase_frees_one_slot_of_a_board(command, board):
     with Device(board) as device:
         keys = [ResidentPrivateKey.generate(device=device) for _ in range(2)]

@@ -21,6 +21,7 @@ def peer(alg):
     return getattr(ml_kem, alg.name)
 
 
+@pytest.mark.slow
 @each_set
 def test_agrees_with_kyber_py(device, alg, rng):
     for _ in range(10):
@@ -47,6 +48,12 @@ def test_exchanges_keys_with_kyber_py(device, alg):
     assert peer(alg).decaps(dk, c) == secret
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "device",
+    ["cpu", *(pytest.param(name, marks=pytest.mark.long) for name in ("sim", "sim:compact"))],
+    indirect=True,
+)
 @each_set
 def test_accumulated_digest(device, alg):
     iterations = int(os.environ.get("KEMCORE_ITERATIONS", 1000))
@@ -84,6 +91,7 @@ def test_zero_is_never_encoded_as_q(device, alg, rng):
             assert (ek, dk) == peer(alg).key_derive(seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sim", "sim:compact", "cpu"])
 def test_nist_vectors(command, vectors, name):
     cases = 0

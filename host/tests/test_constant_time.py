@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
+import pytest
+
 from testkit import ROOT
 from testkit.constant_time import LEAK, each_build, under_valgrind
 
@@ -7,6 +9,7 @@ SOURCES = [ROOT / "sw_ref/secret.c", *(ROOT / "host" / name for name in FILES)]
 SOURCES += [f"-I{ROOT / name}" for name in ("sw_ref", "host/include", "host/lib", "host/lib/linux")]
 
 
+@pytest.mark.slow
 @each_build
 def test_ascon_and_the_crc_keep_their_secrets(program, tmp_path, compiler, level):
     result = under_valgrind(program, tmp_path, compiler, [level, *SOURCES])

@@ -40,8 +40,13 @@ def cross_build(program, target, folder):
     return clone / "build"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("target", "emulator"), [("aarch64-linux-gnu", "aarch64"), ("arm-linux-gnueabihf", "arm")]
+    ("target", "emulator"),
+    [
+        pytest.param("aarch64-linux-gnu", "aarch64", marks=pytest.mark.long),
+        ("arm-linux-gnueabihf", "arm"),
+    ],
 )
 def test_a_raspberry_pi_s_build_exchanges_keys(target, emulator, program, board, tmp_path):
     build = cross_build(program, target, tmp_path)

@@ -27,8 +27,10 @@ def documented(config):
     return {label: counts(row) for label, row in rows}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("device", "config", "factor"), [("sim", "fast", 1), ("sim:compact", "compact", 2)]
+    ("device", "config", "factor"),
+    [("sim", "fast", 1), pytest.param("sim:compact", "compact", 2, marks=pytest.mark.long)],
 )
 def test_cycles(command, device, config, factor):
     medians = json.loads(command("cycles", "--json", "--device", device).stdout)
@@ -43,6 +45,7 @@ def test_cycles(command, device, config, factor):
         assert medians["ML-KEM-768"][operation] <= factor * target, operation
 
 
+@pytest.mark.slow
 def test_the_table_and_the_readme_agree_with_the_docs(command):
     for text in (command("cycles").stdout, (ROOT / "README.md").read_text()):
         rows = re.findall(r"^(?:\| )?(ML-KEM-\d+)([ |\d,]+)$", text, re.M)

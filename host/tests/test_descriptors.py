@@ -55,6 +55,7 @@ def test_a_key_is_written_to_a_file_but_not_lost_on_a_closed_descriptor(tmp_path
         assert run(redirected(">&-", *keygen, name), tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full"])
 def test_a_message_that_cannot_be_shown_changes_no_result(redirection):
     done = run(redirected(redirection, *KEMCORE, "info", "--json"))
@@ -64,6 +65,7 @@ def test_a_message_that_cannot_be_shown_changes_no_result(redirection):
         assert (done.returncode, done.stdout) == (status, "")
 
 
+@pytest.mark.slow
 def test_bench_and_its_children_need_only_standard_output():
     options = ("--suite", "tls", "--peers", TLS.parent, "--json", "/dev/stdout")
     done = run(redirected("<&- 2>&-", *KEMCORE, *QUICK_BENCH, *options))

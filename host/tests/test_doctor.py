@@ -71,12 +71,14 @@ def test_the_command(command):
     assert absent.returncode == 1 and "FAULT  there is no such device node. Plug" in absent.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "cause"), [(b"", "did not answer"), (b"login: ", "the wiring")])
 def test_a_port_with_nothing_or_something_else_on_it(answer, cause):
     with stand_in(lambda _: answer) as (name, _):
         assert f"{cause}. Is the bitstream loaded" in faults(name)
 
 
+@pytest.mark.slow
 def test_a_wrong_baud_rate():
     answer = healthy()
 

@@ -141,6 +141,7 @@ except KeyboardInterrupt:
         assert program.communicate(timeout=PATIENCE_S) == (b"0\n", b"")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "method"),
     [

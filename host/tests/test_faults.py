@@ -39,6 +39,7 @@ def without_simulators(tmp_path):
     return lambda name: subprocess.run([*line, name], capture_output=True, text=True)
 
 
+@pytest.mark.long
 def test_the_self_test_catches_a_comparator_stuck_at_equal(without_simulators, tmp_path):
     for folder in ("rtl", "sim", "tools", "host", "hls"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

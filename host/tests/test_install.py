@@ -92,6 +92,7 @@ def test_an_install_is_small(prefix):
     assert sum(path.lstat().st_size for path in files_in(prefix)) < 15e6
 
 
+@pytest.mark.slow
 def test_the_command_and_its_charts_work_when_another_python_comes_first(tmp_path):
     path = path_with_broken(tmp_path / "other", "python3")
     output("make", "install", "CHARTS=1", f"PREFIX={tmp_path}", cwd=ROOT, PATH=path)
@@ -145,6 +146,7 @@ def pip_install(folder, *what, **variables):
     return folder / "venv/bin"
 
 
+@pytest.mark.slow
 def test_the_wheel_in_a_clean_environment(tmp_path):
     output(sys.executable, PIP, "wheel", "--no-deps", ROOT, cwd=tmp_path, MAKEFLAGS="--debug=b")
     (wheel,) = tmp_path.glob("kemcore-*.whl")
@@ -180,6 +182,7 @@ def test_the_wheel_in_a_clean_environment(tmp_path):
         board.terminate()
 
 
+@pytest.mark.long
 def test_a_git_url_without_the_simulators(program, tmp_path):
     clone = commit_sources(program("git"), tmp_path / "clone")
     (place := tmp_path / "R&D (1)").mkdir()  # pip builds in TMPDIR

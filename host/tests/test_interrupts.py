@@ -91,6 +91,7 @@ def test_ctrl_c_ends_each_kind_of_call_and_leaves_the_device_usable(link):
         ("end_while_opening", -signal.SIGINT),
         ("end_in_a_call", 130),
         ("end_with_resident_keys", -signal.SIGINT),
+        pytest.param("exit_with_resident_keys", 130, marks=pytest.mark.slow),
     ],
 )
 def test_ctrl_c_ends_a_program_whose_device_never_answers(link, program, status):

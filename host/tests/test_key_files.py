@@ -49,6 +49,7 @@ def run(command, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 def test_keys_and_ciphertexts_cross_with_openssl(run, openssl, alg, tmp_path):
     def same(a, b):
@@ -162,6 +163,7 @@ def test_pem_as_people_save_it(cpu, save):
     )
 
 
+@pytest.mark.slow
 def test_the_ietf_s_examples(vectors, run, tmp_path):
     with Device("sim") as sim:
         good = sorted((vectors / "pkix").glob("ML-KEM-*"))
@@ -204,6 +206,7 @@ def test_a_key_cut_anywhere_is_refused_and_a_changed_one_never_crashes(cpu, rng)
                     keyfile.read(with_bit_flipped(data, bit), private=private)
 
 
+@pytest.mark.slow
 def test_bad_files_get_one_line_and_no_output(run, openssl, cpu, tmp_path):
     run("keygen --out key --pubout pub")
     run("encaps --pub pub --ct c --secret sent")
@@ -262,6 +265,7 @@ def test_bad_files_get_one_line_and_no_output(run, openssl, cpu, tmp_path):
     run("encaps --pub pub --ct new --secret out --device uart:/dev/absent", fails="no such device")
 
 
+@pytest.mark.slow
 def test_no_key_is_overwritten_unasked_and_secrets_are_private(run, tmp_path):
     def mode(name):
         return stat.S_IMODE((tmp_path / name).stat().st_mode)

@@ -83,6 +83,7 @@ def s_server(address):
     return [TLS / "openssl", *options.split(), "-accept", address]
 
 
+@pytest.mark.long
 def test_s_server_and_s_client(board, counted, config, openssl, serving):
     plain, offloading = os.devnull, config(board)
     for on_server, on_client, expected in [
@@ -131,6 +132,7 @@ def nginx(folder, address):
     return [TLS / "../sbin/nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
 
 
+@pytest.mark.slow
 def test_nginx_with_two_unprivileged_workers_and_curl(board, counted, config, serving, tmp_path):
     """Run as root, the workers become nobody, who may not open the board's port."""
     server = functools.partial(nginx, tmp_path)
@@ -160,6 +162,7 @@ def test_nginx_with_two_unprivileged_workers_and_curl(board, counted, config, se
         assert counted() == (1, 0, 1)
 
 
+@pytest.mark.long
 def test_nginx_that_started_before_its_board_follows_a_new_pairing_after_a_reload(
     paired, command, config, serving, tmp_path
 ):
@@ -213,6 +216,7 @@ def test_a_moved_module_stops_every_program(config, openssl, serving, tmp_path):
                 assert (result.returncode == 0) == (file == whole), result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alg", ParameterSet, ids=lambda alg: alg.label)
 def test_key_files_and_pkeyutl(alg, config, openssl, tmp_path):
     def read(name):
@@ -378,6 +382,7 @@ def test_genpkey_takes_properties(config, openssl):
     openssl("genpkey -algorithm ML-KEM-768 -pkeyopt properties:provider=default", config("cpu"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_checks_of_a_private_key_keep_its_secrets(program, tmp_path, compiler):
     sources = ["host/tests/provider_secret_flow.c", "host/provider/checks.c", "sw_ref/secret.c"]

@@ -63,6 +63,7 @@ def shell(tmp_path):
     return shell
 
 
+@pytest.mark.slow
 def test_a_dash_is_standard_input_or_output(shell, tmp_path):
     def held(name):
         return (tmp_path / name).read_bytes()
@@ -88,6 +89,7 @@ def test_standard_input_may_be_a_socket(shell):
         assert json.loads(shell("kemcore acvp -", stdin=theirs)) == PROMPT
 
 
+@pytest.mark.slow
 def test_a_stream_that_cannot_serve_is_named(shell):
     for line, cause in {
         "keygen --out - --pubout new >&-": "/dev/stdout: it is closed",
@@ -105,6 +107,7 @@ def test_a_stream_that_cannot_serve_is_named(shell):
         shell(f"kemcore {line}", fails=cause)
 
 
+@pytest.mark.slow
 def test_no_secret_goes_where_modes_are_ignored_unless_forced(shell, tmp_path):
     for folder in ("fat", "seen", "site"):
         (tmp_path / folder).mkdir()

@@ -173,11 +173,12 @@ def with_folders_of_its_own(mount):
         assert works(device), "a lock file that has outlived its process"
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_after_its_program_was_stopped():
     answer, hosts = healthy(), []
 
     def stopping_the_host_once(request):
-        is_counted = request[0] == Op.KEYGEN and not request[3]
+        is_counted = request[0] == Op.KEYGEN_PUBLIC and not request[3]
         if is_counted and hosts:
             hosts[0].send_signal(signal.SIGSTOP)
             threading.Timer(5.5, hosts.pop().send_signal, [signal.SIGCONT]).start()
@@ -190,6 +191,7 @@ def test_a_batch_goes_on_after_its_program_was_stopped():
         assert host.wait() == 0 and not hosts
 
 
+@pytest.mark.long
 def test_a_simulator_that_hardly_gets_to_run_is_waited_for(simulator):
     """Its pauses would each break a frame, and together last longer than a call waits."""
     ek, dk = SETS[2].keygen(bytes(64))

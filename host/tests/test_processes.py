@@ -45,6 +45,7 @@ def name(request):
     return request.getfixturevalue("paired")[1]
 
 
+@pytest.mark.slow
 def test_a_daemon_s_descriptors_stay_its_own(run, name, tmp_path):
     run("daemon", "without_standard_descriptors", name)
     (log := tmp_path / "log").touch()
@@ -71,10 +72,12 @@ def test_no_secret_stays_in_a_register(run, device):
     run("registers", device)
 
 
+@pytest.mark.slow
 def test_nor_over_a_link(run, name):
     run("registers", name)
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_read_the_pairing_file_starts_with_the_new_key(
     paired, command, as_root
 ):

@@ -122,7 +122,7 @@ def test_all_who_wait_share_one_time_out_and_later_calls_fail_quickly():
         load = (network.library.kemcore_load_ek, device.address, ALG, EK, len(EK), Key())
         calls = [(device.keygen, ALG), load, (device.info,)] * 4
         Scheduler(network).run([functools.partial(fail, *call) for call in calls], most_us=1e8)
-        assert 5 <= min(failed_after_s) and max(failed_after_s) < 5.6
+        assert min(failed_after_s) >= 5 and max(failed_after_s) < 5.6
 
         network.captured.clear()
         start_us = network.now_us

@@ -11,6 +11,7 @@ from testkit.reference import SETS
 ALG = ParameterSet.ML_KEM_768
 
 
+@pytest.mark.slow
 def test_random_interleavings_agree_with_the_reference(device, rng):
     slots, live, gone = device.info().slots, [], []
 

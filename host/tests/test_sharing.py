@@ -43,12 +43,14 @@ def stress(tmp_path_factory):
 MEMORY = "address,undefined"
 
 
-@pytest.mark.parametrize("sanitizer", [MEMORY, "thread"])
+@pytest.mark.slow
+@pytest.mark.parametrize("sanitizer", [pytest.param(MEMORY, marks=pytest.mark.long), "thread"])
 def test_eight_threads(stress, sanitizer, board):
     for name, rounds in [("cpu", 10), (board, 1)]:
         assert subprocess.check_output(stress(sanitizer, name, 8, rounds)) == b"." * 8 * rounds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [1500, pytest.param(100_000, marks=pytest.mark.long)])
 def test_no_result_goes_to_the_wrong_caller_while_datagrams_are_lost(stress, count):
     sanitizer = MEMORY if count < 100_000 else "null"  # the second costs no time
@@ -58,6 +60,7 @@ def test_no_result_goes_to_the_wrong_caller_while_datagrams_are_lost(stress, cou
         assert len(board.in_flight) > count and board.model.slots == [None] * 4
 
 
+@pytest.mark.slow
 def test_threads_forks_closing_and_cancelling_on_a_link_that_comes_and_goes(stress):
     with UdpBoard(loss=0.01) as board:
         line = stress("thread", board.name, 8, 600, "stormy", program="mixed")
@@ -72,7 +75,8 @@ def test_threads_forks_closing_and_cancelling_on_a_link_that_comes_and_goes(stre
             assert program.returncode == 0 and int(program.stdout.read()) > 0
 
 
-@pytest.mark.parametrize("name", ["cpu", "sim", "uart"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["cpu", "sim", pytest.param("uart", marks=pytest.mark.long)])
 def test_forking_while_other_threads_work(stress, name, request):
     device = request.getfixturevalue("board") if name == "uart" else name
     rounds = {"cpu": 30, "sim": 5, "uart": 2}[name]
@@ -82,6 +86,7 @@ def test_forking_while_other_threads_work(stress, name, request):
     assert subprocess.check_output(line, env=env) == b"." * 3 * rounds
 
 
+@pytest.mark.long
 def test_four_processes_of_which_one_is_killed(stress, board):
     victim, *others = (
         subprocess.Popen(stress(MEMORY, board, 1, rounds), stdout=subprocess.PIPE, bufsize=0)
@@ -125,6 +130,7 @@ def test_a_forked_child_repeats_no_randomness(name):
             os.wait()
 
 
+@pytest.mark.long
 def test_memory_is_flat_from_10_000_to_100_000_operations():
     """On cpu, through Python and with jobs, so that the library's every layer is in it."""
     script = """

@@ -32,6 +32,7 @@ def spi():
 
 @pytest.mark.xdist_group("spi")
 class TestOnOneBoard:
+    @pytest.mark.slow
     def test_nist_vectors(self, spi, vectors):
         check_nist_vectors(spi[1], vectors)
 
@@ -43,6 +44,7 @@ class TestOnOneBoard:
         assert device.decaps(ParameterSet.ML_KEM_1024, dk, c) == secret
         assert kernel.lengths[:2] == [4096, 8 + 8 + 4736 - 4096]
 
+    @pytest.mark.slow
     def test_a_batch_sends_while_it_receives(self, spi, rng):
         kernel, device = spi
         assert check_a_batch(device, rng) == 0
@@ -66,6 +68,7 @@ class TestOnOneBoard:
             assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
             assert device.info().retries == before + 1
 
+    @pytest.mark.long
     def test_noise_at_the_pins(self, spi, rng, monkeypatch):
         (kernel, device), faults = spi, collections.Counter()
 

@@ -22,6 +22,7 @@ from testkit.reference import SETS
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 
 
+@pytest.mark.slow
 def test_every_byte_value_crosses_a_port_that_starts_in_default_mode(board):
     with Device(board) as device:
         for start in range(0, 256, 32):
@@ -30,11 +31,13 @@ def test_every_byte_value_crosses_a_port_that_starts_in_default_mode(board):
         assert device.info().keygens >= 8  # one that is sent again counts again
 
 
+@pytest.mark.long
 def test_nist_vectors(vectors, board):
     with Device(board) as device:
         check_nist_vectors(device, vectors)
 
 
+@pytest.mark.slow
 def test_after_a_host_that_died(board, rng):
     ek, dk = KEM.keygen(rng.randbytes(64))
     secret, c = KEM.encaps(ek, rng.randbytes(32))
@@ -66,6 +69,7 @@ def test_an_answer_is_not_left_for_the_next_user(board):
     pytest.fail("the answer is still there")
 
 
+@pytest.mark.long
 def test_processes_and_opens_take_turns_and_keep_their_keys(board, command):
     def exchange_keys(_):
         with Device(board) as device:
@@ -82,6 +86,7 @@ def test_processes_and_opens_take_turns_and_keep_their_keys(board, command):
         assert info.slots_in_use == 0 and info.decapsulations >= 2
 
 
+@pytest.mark.slow
 def test_erase_frees_an_abandoned_slot(board, command):
     with raw_port(board) as port:
         os.write(port, request_frame(packet(Op.LOAD_EK, KEM.k, bytes(range(16)) + bytes(800))))
@@ -94,6 +99,7 @@ def test_erase_frees_an_abandoned_slot(board, command):
         assert read_exactly(port, 56)[4 + 16 + 3] == 0
 
 
+@pytest.mark.slow
 def test_a_board_that_is_unplugged_gives_an_error(simulator):
     with Device(simulator.device) as device:
         simulator.kill()
@@ -126,6 +132,7 @@ def test_an_answer_to_another_request_is_passed_over():
         assert len(frames) == 1 + 18
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "status"),
     [
@@ -193,11 +200,13 @@ def test_a_batch_keeps_the_buffer_full_and_never_overfills_it(rng):
     assert 3 * (len(frames[-2]) - 8) <= BUFFER_BYTES < 4 * (len(frames[-2]) - 8)
 
 
+@pytest.mark.slow
 def test_a_batch(board, rng):
     with Device(board) as device:
         check_a_batch(device, rng)
 
 
+@pytest.mark.slow
 def test_the_slow_answers_that_a_dead_host_left_do_not_count_against_the_next():
     model, left = Model(4, 4), [response_frame(bytes(8))] * 4
 

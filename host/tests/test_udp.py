@@ -71,6 +71,7 @@ def test_ascon_s_known_answers(vectors, tmp_path):
             assert b"".join(sealed.ascon(key, nonce, associated, plain)) == sealed_text
 
 
+@pytest.mark.slow
 def test_70_000_resident_decapsulations_a_second_with_few_system_calls(rng):
     """A sample of `make throughput`. The time is simulated, and so the same in every run."""
     with (network := Network()).open() as device:
@@ -84,6 +85,7 @@ def test_70_000_resident_decapsulations_a_second_with_few_system_calls(rng):
         assert network.calls.total() < 1536 / 4 and device.info().retries == 0
 
 
+@pytest.mark.slow
 def test_an_interface_that_takes_no_joined_datagrams_loses_none(rng):
     with (network := Network()).open() as device:
         network.offloads_checksums = False
@@ -94,6 +96,7 @@ def datagrams(network):
     return [frames.from_board(frame)[1] for frame in network.captured]
 
 
+@pytest.mark.slow
 def test_loss_duplicates_reordering_and_corruption(rng):
     def weather(frame):
         if rng.random() < 0.05:
@@ -129,6 +132,7 @@ def test_loss_duplicates_reordering_and_corruption(rng):
     assert len(set(nonces)) == len(nonces) > 700
 
 
+@pytest.mark.slow
 def test_the_host_takes_no_replayed_or_reflected_datagram():
     """Each answer is preceded by all that went before, in both directions and in an earlier run."""
     network = Network()
@@ -150,6 +154,7 @@ def test_the_host_takes_no_replayed_or_reflected_datagram():
     assert {sealed.fields(d).session for d in datagrams(network) if d[0] == sealed.LAST} == {1, 2}
 
 
+@pytest.mark.slow
 def test_an_evicted_host_starts_a_new_session():
     with (network := Network()).open() as device:
         wired = network.wired
@@ -158,6 +163,7 @@ def test_an_evicted_host_starts_a_new_session():
     assert sealed.fields(datagrams(network)[-1]).session not in (1, 257)
 
 
+@pytest.mark.slow
 def test_a_board_that_was_reset_says_to_pair_again_and_then_works():
     with (network := Network()).open() as device:
         before, start = Path(network.file.name).read_text(), network.now_us
@@ -171,6 +177,7 @@ def test_a_board_that_was_reset_says_to_pair_again_and_then_works():
         assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
 
 
+@pytest.mark.slow
 def test_a_running_program_follows_a_new_pairing_without_an_error():
     with (network := Network()).open() as device:
         network.wired.pair()
@@ -178,6 +185,7 @@ def test_a_running_program_follows_a_new_pairing_without_an_error():
         assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
 
 
+@pytest.mark.slow
 def test_a_running_program_follows_the_board_into_a_new_life():
     with (network := Network()).open() as device:
         network.model.reset()
@@ -190,6 +198,7 @@ def is_request(frame):
     return frames.from_board(frame)[1][0] & 0xF0 in (sealed.PART, sealed.LAST)
 
 
+@pytest.mark.slow
 def test_no_late_copy_of_a_call_that_succeeded_undoes_later_work():
     """The answer is overtaken, so the request is sent again, and that copy is held back."""
     with (network := Network()).open() as device:
@@ -220,6 +229,7 @@ def test_a_slow_answer_is_asked_about_and_its_request_is_not_sent_again():
         assert (device.info().keygens, device.info().retries) == (1, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arrives", ["before", "after"])
 def test_a_load_that_failed_fills_no_slot_when_it_arrives_late(arrives):
     with (network := Network()).open() as device:
@@ -241,6 +251,7 @@ def test_a_load_that_failed_fills_no_slot_when_it_arrives_late(arrives):
         assert device.info().slots_in_use == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", ["keygen", "check_dk"])
 def test_a_path_that_drops_long_datagrams_is_an_error_that_says_so(operation):
     arguments = {"keygen": [], "check_dk": [bytes(KEM.dk_bytes)]}[operation]
@@ -281,6 +292,7 @@ def test_an_answer_to_an_earlier_sending_does_not_count():
         assert len(loads) == 2 and device.info().used_slots == (key.slot,) == (0,)
 
 
+@pytest.mark.slow
 def test_a_restored_host_repeats_no_nonce_and_takes_no_old_answer():
     """All of the library's memory for the link is put back, as a virtual machine's would be."""
     with (network := Network()).open() as device:
@@ -297,6 +309,7 @@ def test_a_restored_host_repeats_no_nonce_and_takes_no_old_answer():
     assert len(set(nonces)) == len(nonces)
 
 
+@pytest.mark.slow
 def test_time_in_which_the_host_did_not_run_does_not_count():
     with (network := Network()).open() as device:
 
@@ -309,6 +322,7 @@ def test_time_in_which_the_host_did_not_run_does_not_count():
         assert device.keygen_from_seed(ALG, bytes(64)) == KEM.keygen(bytes(64))
 
 
+@pytest.mark.slow
 def test_the_socket_has_room_for_a_window_of_answers_that_each_take_a_page():
     with (network := Network()).open() as device:
         numbers = []
@@ -321,12 +335,14 @@ def test_the_socket_has_room_for_a_window_of_answers_that_each_take_a_page():
     assert granted >= min(most, 80 * 4608)
 
 
+@pytest.mark.slow
 def test_a_firewall_is_not_blamed_on_the_pairing():
     with (network := Network()).open() as device, fails_with(Status.NO_ROUTE):
         network.sendmmsg = lambda *_: -errno.EPERM
         device.info()
 
 
+@pytest.mark.slow
 def test_a_forked_child_seals_in_a_session_of_its_own():
     with (network := Network()).open() as device:
         reader, writer = multiprocessing.Pipe(duplex=False)
@@ -346,6 +362,7 @@ def test_a_forked_child_seals_in_a_session_of_its_own():
     assert len(ours) == 2 and len(theirs) == 4 and not ours & theirs
 
 
+@pytest.mark.slow
 def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed, vectors, tmp_path):
     namespace = [program("unshare"), "--map-root-user", "--net"]
     needed(Path("/dev/net/tun"), "load the tun module")
@@ -360,6 +377,7 @@ def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed,
     assert int(said.split()[-2]) >= 75 + 30
 
 
+@pytest.mark.slow
 def test_processes_and_forks_share_a_simulated_board(paired, command, tmp_path):
     _, udp = paired
     (file,) = (tmp_path / "config/kemcore").iterdir()
@@ -403,6 +421,7 @@ def test_processes_and_forks_share_a_simulated_board(paired, command, tmp_path):
     assert "run `kemcore pair` again" in command("doctor", "--device", udp).stdout
 
 
+@pytest.mark.slow
 def test_bench_measures_only_the_host_s_cpu_on_a_simulated_board(paired, monkeypatch):
     monkeypatch.setattr(suites, "FULL_BATCH", 20)
     with Device(paired[1]) as device:
@@ -452,6 +471,7 @@ def test_a_pairing_file_that_others_can_reach_is_refused(tmp_path):
             Device(f"udp:127.0.0.1@{file}")
 
 
+@pytest.mark.slow
 def test_another_user_s_pairing_file_serves_only_root_and_only_by_name(paired, as_root, tmp_path):
     (file,) = (tmp_path / "config/kemcore").iterdir()
     os.chown(file, 65534, 65534)

@@ -66,6 +66,7 @@ def test_noise_of_resets_and_stalls(rng):
         assert len(faults) == 2 and device.info().retries > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("intrusion", ["reopens", "reads", "writes"])
 def test_no_result_is_wrong_when_another_host_uses_the_port_at_any_moment(intrusion):
     ek, dk = KEM.keygen(bytes(64))

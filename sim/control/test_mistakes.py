@@ -188,6 +188,7 @@ def said(
     return in_run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_the_message_has_the_command_the_step_and_the_cause(
     said: Callable[[int], str], name: str

@@ -35,11 +35,13 @@ def core(request):
     core.close()
 
 
+@pytest.mark.slow
 def test_random_requests_good_and_bad(core, rng):
     seen = Counter(core.ask(any_request(rng, core.model))[0] for _ in range(4000))
     assert set(seen) == set(Status)
 
 
+@pytest.mark.slow
 def test_every_command_after_every_other(core, rng):
     for first, second, bad_key in itertools.product(Op, Op, (False, True)):
         core.ask(good_request(rng, core.model, Op.LOAD_SEED, slot=0))
@@ -76,6 +78,10 @@ def test_short_and_long_packets(core, rng, kem):
             assert core.ask(good)[0] == Status.OK
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "core", ["fast", pytest.param("compact", marks=pytest.mark.long)], indirect=True
+)
 @each_set
 def test_rejection_notices_the_low_bit_of_every_coefficient(core, rng, kem):
     ek, dk = kem.keygen(rng.randbytes(64))
@@ -104,6 +110,7 @@ def test_decaps_seed_notices_a_low_bit_in_every_lane(core, rng, kem):
     seeds.check_rejections(core, rng, kem, bit_in_lane.values())
 
 
+@pytest.mark.slow
 @each_set
 def test_modulus_check_at_every_position(core, rng, kem):
     ek = encode12([Q - 1] * N * kem.k) + b"\xff" * 32  # rho has no range
@@ -117,6 +124,7 @@ def test_modulus_check_at_every_position(core, rng, kem):
             assert core.ask(packet(Op.LOAD_EK, kem.k, TOKEN + bad))[0] == Status.BAD_EK
 
 
+@pytest.mark.slow
 @each_set
 def test_hash_check_covers_ek_and_all_of_h(core, rng, kem):
     dk = kem.keygen(rng.randbytes(64))[1]
@@ -146,6 +154,7 @@ def test_a_dk_may_hold_values_up_to_4095(core, rng, kem):
     assert core.ask(packet(Op.ENCAPS_RESIDENT, kem.k, TOKEN + bytes(32)))[0] == Status.BAD_EK
 
 
+@pytest.mark.slow
 @each_set
 def test_cycles_depend_on_the_public_key_alone(core, rng, kem):
     seed = rng.randbytes(64)

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from sim.harness.runner import CONFIGS, MAKE_VARIABLES
+from sim.harness.runner import MAKE_VARIABLES
 from testkit import ROOT
 from testkit.model import Op, Status
 from testkit.raw import RawCore
@@ -50,7 +50,8 @@ def build(verilator, config):
     return folder / "device.so"
 
 
-@pytest.mark.parametrize("config", CONFIGS)
+@pytest.mark.slow
+@pytest.mark.parametrize("config", ["fast", pytest.param("compact", marks=pytest.mark.long)])
 def test_every_command_gives_the_known_answer_in_the_same_cycles(verilator, config, rng):
     library = build(verilator, config)
     with closing(RawCore(config, library=library)) as old, closing(RawCore(config)) as pinned:
@@ -69,6 +70,7 @@ def test_every_command_gives_the_known_answer_in_the_same_cycles(verilator, conf
             ask(any_request(rng, old.model))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("top", ["serial", "ethernet", "axil"])
 def test_it_takes_the_tops_with_links_without_a_warning(verilator, top):
     lists = ["kemcore", "links", *(["serial"] if top == "ethernet" else []), top]

@@ -166,6 +166,7 @@ def test_requests_queue_while_the_core_works(host):
     ]
 
 
+@pytest.mark.slow
 def test_what_overflows_is_dropped_whole(host):
     session = host.hello()
     request = packet(Op.KEYGEN, 4, bytes(1416))  # too long, which takes the core no less time

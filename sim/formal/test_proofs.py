@@ -74,11 +74,13 @@ def verdict(name, sources, folder, cycles, defines=""):
     return (folder / "proof/status").read_text().split()[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROOFS)
 def test_it_holds(name, tmp_path):
     assert verdict(name, RTL + HARNESSES, tmp_path, PROOFS[name].cycles) == "PASS"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROOFS)
 def test_it_fails_on_a_broken_design(name, tmp_path):
     proof = PROOFS[name]

@@ -21,11 +21,13 @@ def wrong_residues(source, bits, name):
     return (1 << bits) - int(subprocess.check_output([folder / "Vkemcore_reduce", str(bits)]))
 
 
-@pytest.mark.parametrize("bits", [24, 25])
+@pytest.mark.slow
+@pytest.mark.parametrize("bits", [pytest.param(24, marks=pytest.mark.long), 25])
 def test_it_holds(bits):
     assert wrong_residues(REDUCE, bits, bits) == 0
 
 
+@pytest.mark.long
 def test_it_fails_on_a_broken_design(tmp_path):
     (broken := tmp_path / REDUCE.name).write_text(REDUCE.read_text().replace("(11, -Q)", "(11, 0)"))
     assert wrong_residues(broken, 25, "broken") > 0

@@ -13,13 +13,14 @@ from sim.harness.runner import CONFIGS, SEED
 AT_BIT_RATE = {"ClockHz": 140_000_000, "Baud": 35_000_000}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "config", "settings"),
     [
-        ("top", "fast", {}),
+        pytest.param("top", "fast", {}, marks=pytest.mark.long),
         ("top", "compact", {}),
         ("axil_top", "compact", {}),
-        ("ethernet_top", "compact", AT_BIT_RATE),
+        pytest.param("ethernet_top", "compact", AT_BIT_RATE, marks=pytest.mark.long),
     ],
 )
 def test_no_port_shows_an_x(top, config, settings):

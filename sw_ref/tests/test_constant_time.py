@@ -2,6 +2,8 @@
 import re
 import subprocess
 
+import pytest
+
 from testkit import ROOT
 from testkit.constant_time import LEAK, each_build, under_valgrind
 
@@ -9,6 +11,7 @@ SOURCES = ["-std=c11", f"-I{ROOT}/sw_ref", *sorted((ROOT / "sw_ref").glob("*.c")
 WITH_HARNESS = [*SOURCES, ROOT / "sw_ref/tests/secret_flow.c"]
 
 
+@pytest.mark.slow
 @each_build
 def test_no_branch_or_address_depends_on_a_secret(program, tmp_path, compiler, level):
     result = under_valgrind(program, tmp_path, compiler, [level, *WITH_HARNESS])

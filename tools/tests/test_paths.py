@@ -18,6 +18,7 @@ def refuses(clone, *arguments):
     return result.returncode != 0 and "move the clone" in result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "working"),
     [

@@ -37,6 +37,7 @@ VERILATOR_SETTINGS = {
 }
 
 
+@pytest.mark.long
 def test_make_host_in_an_odd_folder_with_crlf_and_every_tool_set_otherwise(program, tmp_path):
     clone = tmp_path / 'R&D (1), José\'s "$HOME" #2 100%'
     origin = commit_sources(program("git"), tmp_path / "origin")
@@ -72,6 +73,7 @@ def test_make_host_in_an_odd_folder_with_crlf_and_every_tool_set_otherwise(progr
     assert not list(clone.glob("**/matplotlib")), "a host that only offloads draws no charts"
 
 
+@pytest.mark.long
 def test_a_model_is_built_by_the_pinned_verilator_whatever_is_set(tmp_path):
     clone = copy_sources(tmp_path / "José")
     shutil.copytree(ROOT / ".tools/verilator", clone / ".tools/verilator", symlinks=True)
@@ -86,6 +88,7 @@ def test_a_model_is_built_by_the_pinned_verilator_whatever_is_set(tmp_path):
     output("make", "build/small", *arguments, cwd=clone, **VERILATOR_SETTINGS, **PYTHON_SETTINGS)
 
 
+@pytest.mark.long
 @pytest.mark.xdist_group("install")  # these too run make in the project itself
 def test_a_bench_runs_whatever_is_set():
     settings = {
@@ -134,6 +137,7 @@ def test_pytest_gets_its_options_only_from_the_command_line():
     assert output(*show, "PYTEST_ADDOPTS=-x", cwd=ROOT, COCOTB_RANDOM_SEED="7") == "-x,7\n"
 
 
+@pytest.mark.slow
 def test_pip_s_settings_count_for_where_packages_come_from_and_for_nothing_else(tmp_path):
     (index := tmp_path / "index/only-here").mkdir(parents=True)
     wheel_name = "only_here-1-py3-none-any.whl"

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 // Opening and closing a device on Linux, and what the rest of the library needs of Linux.
-#define _GNU_SOURCE  // secure_getenv
+#define _GNU_SOURCE  // secure_getenv, pthread_timedjoin_np
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "hosted.h"
@@ -59,6 +60,29 @@ static __attribute__((constructor)) void watch_for_forks(void) {
   pthread_atfork(before_fork, in_parent, in_child);
 }
 
+static void *erase_own_keys(void *device) {
+  device_erase_own_keys(device);
+  return NULL;
+}
+
+// A program that has cancelled jobs, as after Ctrl-C, may have done so because the link is stuck.
+static void erase_own_keys_at_exit(hosted_device *device) {
+  enum { PATIENCE_S = 2 };
+  struct timespec deadline;
+  pthread_t eraser;
+
+  pthread_mutex_lock(&device->queue.mutex);
+  const bool is_in_a_hurry = device->driver.has_cancelled && device->base.may_hold_keys;
+  pthread_mutex_unlock(&device->queue.mutex);
+  if (!is_in_a_hurry || pthread_create(&eraser, NULL, erase_own_keys, device) != 0) {
+    erase_own_keys(device);
+    return;
+  }
+  timespec_get(&deadline, TIME_UTC);
+  deadline.tv_sec += PATIENCE_S;
+  if (pthread_timedjoin_np(eraser, NULL, &deadline) != 0) pthread_detach(eraser);
+}
+
 // A board's slots would outlast a program that does not close it. The devices stay open, for any
 // thread or destructor that still runs.
 static __attribute__((destructor)) void free_slots_at_exit(void) {
@@ -66,7 +90,7 @@ static __attribute__((destructor)) void free_slots_at_exit(void) {
   for (hosted_device *d = devices; d; d = d->next) {
     const bool is_a_board = d->base.link->renew != NULL;
 
-    if (is_a_board) device_erase_own_keys(&d->base);
+    if (is_a_board) erase_own_keys_at_exit(d);
   }
   pthread_mutex_unlock(&devices_mutex);
 }
