@@ -2,7 +2,7 @@
 # The library, the provider and the command. build/ is laid out as they are installed.
 
 LIBRARY := $(wildcard host/lib/*.c host/lib/linux/*.c)
-PROVIDER := $(wildcard host/provider/*.c) sw_ref/secret.c host/lib/linux/scrub.c
+PROVIDER := $(wildcard host/provider/*.c) $(REFERENCE) host/lib/linux/scrub.c
 EXAMPLES := $(patsubst host/examples/%.c,build/bin/%,$(wildcard host/examples/*.c))
 VERSION := $(shell sed -n 's/.*define KEMCORE_VERSION "\(.*\)"/\1/p' host/include/kemcore.h)
 SONAME := libkemcore.so.0

@@ -9,11 +9,14 @@ __attribute__((visibility("default"))) void (*thread_hook)(const char *event, vo
 #define WRAPPED(call)
 
 WRAPPED(pthread_cond_wait)
+WRAPPED(pthread_cond_timedwait)
 WRAPPED(pthread_cond_signal)
 WRAPPED(pthread_cond_broadcast)
 WRAPPED(pthread_create)
 
 int __real_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex);
+int __real_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                  const struct timespec *deadline);
 int __real_pthread_cond_signal(pthread_cond_t *condition);
 int __real_pthread_cond_broadcast(pthread_cond_t *condition);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*run)(void *),
@@ -24,6 +27,13 @@ int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) 
   pthread_mutex_unlock(mutex);
   thread_hook("sleep", condition);
   return pthread_mutex_lock(mutex);
+}
+
+// The only such deadline is the idle worker's, which need not be simulated.
+int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                  const struct timespec *deadline) {
+  if (!thread_hook) return __real_pthread_cond_timedwait(condition, mutex, deadline);
+  return __wrap_pthread_cond_wait(condition, mutex);
 }
 
 int __wrap_pthread_cond_signal(pthread_cond_t *condition) {

@@ -307,8 +307,8 @@ KEMCORE_API kemcore_job kemcore_decaps_resident_job(const kemcore_key *key,
 KEMCORE_CHECKED kemcore_status kemcore_batch(kemcore_device *device, kemcore_job *jobs,
                                              size_t count);
 
-// The same, but after about `timeout_ms` it returns KEMCORE_PENDING, and the jobs go on as if they
-// had been submitted: poll the last, or cancel them. It is for a thread that has signals to see to.
+// The same, but after about `timeout_ms` it returns KEMCORE_PENDING, and the library's thread goes
+// on with the jobs: poll the last, or cancel them. It is for a thread that has signals to see to.
 KEMCORE_CHECKED kemcore_status kemcore_batch_timed(kemcore_device *device, kemcore_job *jobs,
                                                    size_t count, int timeout_ms);
 
@@ -323,7 +323,8 @@ KEMCORE_CHECKED kemcore_status kemcore_poll(kemcore_device *device, const kemcor
 
 // Takes back a submitted job, or the whole array that kemcore_batch_timed was given. It returns at
 // once, and the jobs and their buffers are yours again. Those that had not finished now have
-// KEMCORE_ERROR_CANCELLED; one that had started may still run on the device.
+// KEMCORE_ERROR_CANCELLED; one that had started may still run on the device, and kemcore_close
+// waits for the link to be done with it.
 KEMCORE_API void kemcore_cancel(kemcore_device *device, kemcore_job *jobs, size_t count);
 
 // For an event loop: a descriptor that becomes readable whenever a job of kemcore_submit finishes.

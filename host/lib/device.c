@@ -47,12 +47,12 @@ kemcore_status device_run(kemcore_device *device, exchange *list, size_t count) 
   transport *link = device->link;
 
   link->patience_ms = device->timeout_ms ? device->timeout_ms : KEMCORE_DEFAULT_TIMEOUT_MS;
-  if (device->is_down && link->patience_ms > PROBE_MS) link->patience_ms = PROBE_MS;
+  if (link->is_down && link->patience_ms > PROBE_MS) link->patience_ms = PROBE_MS;
   const kemcore_status status = link->run(link, list, count);
   const bool is_unfinished = !link->streams && list[count - 1].received == 0;
 
-  if (list->received > 0) device->is_down = false;
-  if (means_no_answer(status)) device->is_down = true;
+  if (list->received > 0) link->is_down = false;
+  if (means_no_answer(status)) link->is_down = true;
   return status == KEMCORE_OK && is_unfinished ? KEMCORE_ERROR_BAD_ANSWER : status;
 }
 

@@ -17,7 +17,6 @@ struct kemcore_device {
   _Atomic bool may_hold_keys;  // false only if closing has nothing to erase
   // The platform's lock guards the link and all below.
   bool preparing;
-  bool is_down;         // the link has failed, and not answered since
   uint32_t timeout_ms;  // 0 for the default
   uint32_t next_tag;
   struct {

@@ -106,7 +106,11 @@ static void fall_quiet(session *s, uint32_t extra_ms) {
 }
 
 static bool read_first_byte(session *s, uint8_t *byte) {
-  if (!s->link->poll) return read_some(s, byte, 1, ANSWER_MS + s->wire_ms) > 0;
+  const transport *link = &s->link->base;
+  const bool leaves_no_second_try = link->patience_ms < 2 * ANSWER_MS && !link->is_down;
+  const uint32_t answer_ms = leaves_no_second_try ? link->patience_ms / 2 : ANSWER_MS;
+
+  if (!s->link->poll) return read_some(s, byte, 1, answer_ms + s->wire_ms) > 0;
 
   const uint32_t start = waited_ms(s);
   while (frame_is_filler(*byte = s->link->poll(s->link))) {

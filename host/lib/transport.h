@@ -56,12 +56,13 @@ struct transport {
   kemcore_status (*renew)(transport *self);
   void (*close)(transport *self);
 
-  bool streams;     // a run ends within about STOPWATCH_STEP_MS, or when the doorbell rings
-  bool proven;      // what is at the far end has passed its self-test; reopening a node ends that
-  uint8_t at_once;  // the most exchanges for the next run, if it is not TRANSPORT_AT_ONCE
+  bool streams;      // a run ends within about STOPWATCH_STEP_MS, or when the doorbell rings
+  uint8_t at_once;   // the most exchanges for the next run, if it is not TRANSPORT_AT_ONCE
+  bool proven : 1;   // what is at the far end has passed its self-test; reopening a node ends that
+  bool is_down : 1;  // a run has failed, and nothing has been answered since
 
   // Set before each run. The first two matter only to one that streams.
-  bool may_nap;          // nobody waits for any one answer, so they may pile up
+  bool may_nap : 1;      // nobody waits for any one answer, so they may pile up
   int doorbell;          // a descriptor that is readable once there is more to send, or -1
   uint32_t patience_ms;  // without an answer, before it gives up; a slow line adds its own time
 

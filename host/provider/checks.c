@@ -4,6 +4,7 @@
 // These run on the CPU, as OpenSSL's own do, and never ask the provider's device. When a provider
 // refuses another's key, OpenSSL quietly leaves the operation to that other one, so a device that
 // could make an import fail would be replaced by the CPU just when it had failed.
+#include "mlkem.h"
 #include "provider.h"
 #include "scrub.h"
 #include "secret.h"
@@ -38,46 +39,30 @@ static bool are_equal(const uint8_t *a, const uint8_t *b, size_t length) {
   return !differ;
 }
 
-static kemcore_status seed_gives_ek(kemcore_device *cpu, const key *k, bool *consistent) {
-  uint8_t ek[KEMCORE_MAX_EK_BYTES];
-  const kemcore_status status = kemcore_keygen_public(cpu, k->set, k->seed, ek, sizeof ek);
-
-  *consistent = status == KEMCORE_OK && are_equal(ek, k->ek, kemcore_ek_bytes(k->set));
-  return status;
-}
-
-static kemcore_status seed_gives_dk(kemcore_device *cpu, const key *k, bool *consistent) {
+// FIPS 203, 7.1: the seed gives this key.
+static bool seed_gives_key(const mlkem_params *set, const key *k) {
   uint8_t ek[KEMCORE_MAX_EK_BYTES];
   uint8_t dk[KEMCORE_MAX_DK_BYTES];
-  const kemcore_status status =
-      kemcore_keygen_from_seed(cpu, k->set, k->seed, ek, sizeof ek, dk, sizeof dk);
 
-  *consistent = status == KEMCORE_OK && are_equal(dk, k->dk, kemcore_dk_bytes(k->set));
+  mlkem_keygen_internal(set, ek, dk, k->seed, k->seed + MLKEM_SEED_BYTES);
+  const bool consistent =
+      k->has_dk ? are_equal(dk, k->dk, set->dk_bytes) : are_equal(ek, k->ek, set->ek_bytes);
   secret_wipe(dk, sizeof dk);
-  return status;
+  return consistent;
 }
 
-// Encaps includes the modulus check of FIPS 203, 7.2, and Decaps the hash check of 7.3.
-static kemcore_status halves_agree(kemcore_device *cpu, const key *k, bool *consistent) {
+// Or without a seed, its two halves agree on a secret. That is thrown away, so any m will do.
+static bool halves_agree(const mlkem_params *set, const key *k) {
+  const uint8_t *m = k->ek;
   uint8_t c[KEMCORE_MAX_CIPHERTEXT_BYTES];
   uint8_t sent[KEMCORE_SECRET_BYTES];
   uint8_t received[KEMCORE_SECRET_BYTES];
-  kemcore_status status =
-      kemcore_encaps(cpu, k->set, k->ek, kemcore_ek_bytes(k->set), c, sizeof c, sent);
 
-  if (status == KEMCORE_OK)
-    status = kemcore_decaps(cpu, k->set, k->dk, kemcore_dk_bytes(k->set), c,
-                            kemcore_ciphertext_bytes(k->set), received);
-  *consistent = status == KEMCORE_OK && are_equal(sent, received, sizeof sent);
-  secret_wipe(sent, sizeof sent);
+  mlkem_encaps_internal(set, sent, c, k->ek, m);
+  mlkem_decaps_internal(set, received, k->dk, c);
+  const bool consistent = are_equal(sent, received, sizeof sent);
   secret_wipe(received, sizeof received);
-  return status;
-}
-
-// FIPS 203, 7.1: the seed gives this key; or without one, its two halves agree on a secret.
-static kemcore_status compare_parts(kemcore_device *cpu, const key *k, bool *consistent) {
-  if (!k->has_seed) return halves_agree(cpu, k, consistent);
-  return k->has_dk ? seed_gives_dk(cpu, k, consistent) : seed_gives_ek(cpu, k, consistent);
+  return consistent;
 }
 
 int check_ek(provider *owner, kemcore_set set, const uint8_t *ek) {
@@ -86,18 +71,16 @@ int check_ek(provider *owner, kemcore_set set, const uint8_t *ek) {
 }
 
 int check_key_pair(const key *k) {
-  kemcore_device *cpu;
-  bool consistent = false;
+  const mlkem_params *set = mlkem_params_for_k((unsigned)k->set / 256);
 
   if (k->has_dk && !is_reduced(k->dk, vector_bytes(k->set)))
     return provider_fail(k->owner, "the decapsulation key holds a value above 3328");
+  if (!k->has_seed && !check_ek(k->owner, k->set, k->ek)) return 0;
+  if (!k->has_seed && !mlkem_check_dk(set, k->dk))
+    return provider_fail(k->owner, kemcore_status_message(KEMCORE_ERROR_BAD_DK));
 
-  kemcore_status status = cpu_borrow(&cpu);
-  if (status == KEMCORE_OK) {
-    status = compare_parts(cpu, k, &consistent);
-    cpu_give_back(cpu);
-  }
-  if (status != KEMCORE_OK) return provider_fail(k->owner, kemcore_status_message(status));
+  const bool consistent = k->has_seed ? seed_gives_key(set, k) : halves_agree(set, k);
+  scrub_stack();
   if (consistent) return 1;
   return provider_fail(k->owner, "the parts of the private key do not belong together");
 }

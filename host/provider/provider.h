@@ -41,10 +41,6 @@ static inline bool key_is_private(const key *k) { return k->has_seed || k->has_d
 int check_ek(provider *owner, kemcore_set set, const uint8_t *ek);
 int check_key_pair(const key *k);
 
-// A device on the CPU that no other thread is using.
-kemcore_status cpu_borrow(kemcore_device **cpu);
-void cpu_give_back(kemcore_device *cpu);
-
 extern const ossl_dispatch KEYS_512[], KEYS_768[], KEYS_1024[], KEM[];
 
 // OSSL_PARAM lists. libcrypto's helpers are out of reach where a program has loaded it privately.

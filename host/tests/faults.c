@@ -2,6 +2,7 @@
 // libkemcore's sources with faults injected at the transport and at the random generator, built
 // with the linker's --wrap. `faults CASE` runs one case, and exits with 0 if it holds.
 #include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,6 @@ static uint8_t last_seed[64], last_m[32], last_token[16];
 static transport *shared_core;  // outlives each device, as a board does
 static int *erases;             // shared with forked children
 static atomic_bool holds_the_link, link_is_held;
-static atomic_int links_closed;
 
 int __real_getentropy(void *bytes, size_t length);
 kemcore_status __real_transport_open_cpu(transport **out);
@@ -69,10 +69,7 @@ static kemcore_status run(transport *self, exchange *x, size_t count) {
   return KEMCORE_ERROR_NO_ANSWER;
 }
 
-static void leave_open(transport *self) {
-  (void)self;
-  links_closed++;
-}
+static void leave_open(transport *self) { (void)self; }
 
 kemcore_status __wrap_transport_open_cpu(transport **out) {
   static transport link;
@@ -342,21 +339,28 @@ static void a_cancelled_job_s_buffers_are_left_alone(kemcore_device *device) {
   CHECK(memcmp(ek, other_ek, sizeof ek) == 0);
 }
 
-static void closing_does_not_wait_for_a_cancelled_job(kemcore_device *unused) {
-  kemcore_device *device = open_device();
+static void the_worker_does_not_outlast_the_program_s_threads(kemcore_device *device) {
   kemcore_job job = kemcore_keygen_job(SET, ek, sizeof ek, dk, sizeof dk);
-  const int closed_before = links_closed;
+  int status;
 
-  (void)unused;
-  alarm(60);
+  if (fork() == 0) {
+    CHECK(kemcore_submit(device, &job) == KEMCORE_OK && !kemcore_poll(device, &job, -1));
+    pthread_exit(NULL);
+  }
+  alarm(30);
+  CHECK(wait(&status) > 0 && status == 0);
+}
+
+static void a_timed_batch_leaves_the_self_test_to_the_worker(kemcore_device *device) {
+  kemcore_job job = kemcore_keygen_job(SET, ek, sizeof ek, dk, sizeof dk);
+
+  alarm(30);
+  CHECK(kemcore_open_deferred(&device, "cpu") == KEMCORE_OK);
   holds_the_link = true;
-  CHECK(kemcore_submit(device, &job) == KEMCORE_OK);
-  wait_until_the_link_is_held();
-  kemcore_cancel(device, &job, 1);
-  kemcore_close(device);
-  CHECK(links_closed == closed_before);
+  CHECK(kemcore_batch_timed(device, &job, 1, 10) == KEMCORE_PENDING);
   holds_the_link = false;
-  while (links_closed == closed_before) usleep(100);
+  CHECK(kemcore_poll(device, &job, -1) == KEMCORE_OK);
+  kemcore_close(device);
 }
 
 static void the_descriptor_tells_of_finished_jobs(kemcore_device *device) {
@@ -376,6 +380,12 @@ static void the_descriptor_tells_of_finished_jobs(kemcore_device *device) {
   CHECK(kemcore_submit(device, &job) == KEMCORE_OK && poll(&finished, 1, 60000) == 1);
   CHECK(read(finished.fd, &rings, sizeof rings) == sizeof rings);
   CHECK(kemcore_poll(device, &job, 0) == KEMCORE_OK && poll(&finished, 1, 0) == 0);
+
+  holds_the_link = true;
+  CHECK(kemcore_submit(device, &job) == KEMCORE_OK);
+  kemcore_cancel(device, &job, 1);
+  CHECK(read(finished.fd, &rings, sizeof rings) == sizeof rings);
+  holds_the_link = false;
 
   // A daemon gives its number to an eventfd of its own.
   CHECK(dup2(eventfd(0, 0), finished.fd) == finished.fd);
@@ -494,7 +504,8 @@ int main(int argc, char **argv) {
       CASE(batch_with_bad_jobs),
       CASE(submitted_jobs),
       CASE(a_cancelled_job_s_buffers_are_left_alone),
-      CASE(closing_does_not_wait_for_a_cancelled_job),
+      CASE(the_worker_does_not_outlast_the_program_s_threads),
+      CASE(a_timed_batch_leaves_the_self_test_to_the_worker),
       CASE(the_descriptor_tells_of_finished_jobs),
       CASE(time_outs_have_a_range),
       CASE(closing_cancels_what_has_not_started),

@@ -81,12 +81,8 @@ def end_with_resident_keys():
 
 
 def exit_with_resident_keys():
-    errands.PATIENCE_S = 0.1
-    key = kemcore.ResidentPrivateKey.generate(device=open_device())
-    tell_the_test()
     try:
-        press_ctrl_c_soon()
-        key.decapsulate(CIPHERTEXT)
+        end_with_resident_keys()
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -1,55 +1,40 @@
 // SPDX-License-Identifier: Apache-2.0
 // The provider's checks of a private key, with its secrets marked undefined for Valgrind.
-// The library's calls are stand-ins that give secrets, since sw_ref has such a test of its own.
+// The reference's functions are stand-ins that give secrets, since sw_ref has such a test of its
+// own.
 #include <string.h>
 #include <valgrind/memcheck.h>
 
 #include "check.h"
+#include "mlkem.h"
 #include "provider.h"
 
-static kemcore_status give_secret(uint8_t *bytes, size_t length) {
+static void give_secret(uint8_t *bytes, size_t length) {
   memset(bytes, 0, length);
   (void)VALGRIND_MAKE_MEM_UNDEFINED(bytes, length);
-  return KEMCORE_OK;
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 size_t kemcore_ek_bytes(kemcore_set set) { return KEMCORE_MAX_EK_BYTES; }
-size_t kemcore_dk_bytes(kemcore_set set) { return KEMCORE_MAX_DK_BYTES; }
-size_t kemcore_ciphertext_bytes(kemcore_set set) { return KEMCORE_MAX_CIPHERTEXT_BYTES; }
 const char *kemcore_status_message(kemcore_status status) { return ""; }
-void cpu_give_back(kemcore_device *cpu) {}
 int provider_fail(provider *self, const char *why) { return 0; }
+bool mlkem_check_dk(const mlkem_params *set, const uint8_t *dk) { return true; }
 
-kemcore_status cpu_borrow(kemcore_device **cpu) {
-  *cpu = NULL;
-  return KEMCORE_OK;
+void mlkem_keygen_internal(const mlkem_params *set, uint8_t *ek, uint8_t *dk, const uint8_t d[32],
+                           const uint8_t z[32]) {
+  memset(ek, 0, set->ek_bytes);
+  give_secret(dk, set->dk_bytes);
 }
 
-kemcore_status kemcore_keygen_public(kemcore_device *device, kemcore_set set,
-                                     const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
-                                     size_t ek_room) {
-  memset(ek, 0, ek_room);
-  return KEMCORE_OK;
+void mlkem_encaps_internal(const mlkem_params *set, uint8_t secret[32], uint8_t *c,
+                           const uint8_t *ek, const uint8_t m[32]) {
+  give_secret(secret, KEMCORE_SECRET_BYTES);
 }
 
-kemcore_status kemcore_keygen_from_seed(kemcore_device *device, kemcore_set set,
-                                        const uint8_t seed[KEMCORE_SEED_BYTES], uint8_t *ek,
-                                        size_t ek_room, uint8_t *dk, size_t dk_room) {
-  return give_secret(dk, dk_room);
-}
-
-kemcore_status kemcore_encaps(kemcore_device *device, kemcore_set set, const uint8_t *ek,
-                              size_t ek_length, uint8_t *ciphertext, size_t ciphertext_room,
-                              uint8_t secret[KEMCORE_SECRET_BYTES]) {
-  return give_secret(secret, KEMCORE_SECRET_BYTES);
-}
-
-kemcore_status kemcore_decaps(kemcore_device *device, kemcore_set set, const uint8_t *dk,
-                              size_t dk_length, const uint8_t *ciphertext, size_t ciphertext_length,
-                              uint8_t secret[KEMCORE_SECRET_BYTES]) {
-  return give_secret(secret, KEMCORE_SECRET_BYTES);
+void mlkem_decaps_internal(const mlkem_params *set, uint8_t secret[32], const uint8_t *dk,
+                           const uint8_t *c) {
+  give_secret(secret, KEMCORE_SECRET_BYTES);
 }
 
 int main(void) {

@@ -372,12 +372,6 @@ def test_a_bad_time_out_is_an_error_and_never_the_cpu(value, openssl, tmp_path):
         assert complaint in openssl(use, path, check=False)
 
 
-def test_threads_that_check_keys_each_have_a_cpu(tmp_path):
-    includes = [f"-I{ROOT}/host/{name}" for name in ("include", "provider")]
-    build("provider_cpus.c", tmp_path / "cpus", ROOT / "host/provider/cpus.c", *includes)
-    subprocess.run([tmp_path / "cpus"], check=True)
-
-
 def test_genpkey_takes_properties(config, openssl):
     openssl("genpkey -algorithm ML-KEM-768 -pkeyopt properties:provider=default", config("cpu"))
 
@@ -386,7 +380,7 @@ def test_genpkey_takes_properties(config, openssl):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_the_checks_of_a_private_key_keep_its_secrets(program, tmp_path, compiler):
     sources = ["host/tests/provider_secret_flow.c", "host/provider/checks.c", "sw_ref/secret.c"]
-    sources.append("host/lib/linux/scrub.c")
+    sources += ["host/lib/linux/scrub.c", "sw_ref/params.c"]
     options = ["-O2", *(ROOT / name for name in sources)]
     folders = ("sw_ref", "host/include", "host/provider", "host/lib/linux")
     options += [f"-I{ROOT / name}" for name in folders]

@@ -2,6 +2,7 @@
 """Calls from many threads and processes travel together, and fail together."""
 
 import functools
+import os
 import subprocess
 import sys
 import time
@@ -11,11 +12,14 @@ import pytest
 
 from host.benchmark.throughput import per_second, per_second_of_callers, per_second_of_processes
 from host.tests.errors import fails_with
+from host.tests.ptys import stand_in
+from kemcore import LinkError, library
 from kemcore.device import Call, Device, ParameterSet
 from kemcore.errors import Status
 from kemcore.library import Key
 from testkit import ROOT
-from testkit.model import Op
+from testkit.frames import response_frame
+from testkit.model import Model, Op
 from testkit.network import Network
 from testkit.reference import SETS
 from testkit.scheduler import Scheduler
@@ -152,3 +156,84 @@ def test_the_time_out_can_be_set_and_later_calls_fail_sooner(kernel):
         linux.noise = lambda data: data
         linux.meddle = lambda: None
         assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)
+
+
+def test_a_link_that_is_slower_than_a_probe_comes_back():
+    with (network := Network()).open() as device:
+        network.weather = lambda frame: []
+        with fails_with(Status.UNPAIRED):
+            device.info()
+        network.weather = lambda frame: [(300_000, frame)]
+        with pytest.raises(LinkError):
+            device.info()
+        assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)
+
+
+class Line:
+    """A board on a pty that leaves as many requests unanswered as `losses` says."""
+
+    def __init__(self):
+        self.model, self.losses = Model(4, 4), 0
+
+    def __call__(self, request):
+        self.losses -= 1
+        return response_frame(self.model.respond(request)) * (self.losses < 0)
+
+
+def test_a_short_time_out_leaves_room_to_send_again():
+    with stand_in(line := Line()) as (name, _), Device(name, timeout=1.5) as device:
+        line.losses = 1
+        assert device.keygen_from_seed(ALG, bytes(64)) == (EK, DK)
+
+
+FAIL_AFTER_A_LINE = """
+import sys, kemcore
+with kemcore.Device(sys.argv[1], timeout=1) as device:
+    print(flush=True)
+    input()
+    try:
+        device.info()
+    except kemcore.LinkError:
+        print(flush=True)
+        input()
+"""
+
+
+@pytest.mark.slow
+def test_processes_that_wait_for_a_port_share_one_time_out():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with stand_in(line := Line()) as (name, frames):
+        command = [sys.executable, "-c", FAIL_AFTER_A_LINE, name]
+        processes = [subprocess.Popen(command, cwd=ROOT / "host/python", **pipes) for _ in range(5)]
+        assert all(process.stdout.readline() for process in processes)
+        line.losses = 100
+        frames.clear()
+        for process in processes:
+            process.stdin.write(b"\n")
+        assert all(process.stdout.readline() for process in processes)
+        for process in processes:
+            process.communicate(b"\n")
+    tags = {frame[8:12] for frame in frames}
+    assert len(tags) <= 2, "the first to get its turn asks, and at most one that came late"
+
+
+def terminals():
+    return set(filter(os.isatty, range(1024)))
+
+
+def test_a_cancelled_request_is_not_sent_again_to_a_file_that_took_the_port_s_number(tmp_path):
+    c_library = library.load()
+    call = Call.keygen_public(ALG, bytes(range(64)))
+    job = c_library.kemcore_keygen_public_job(*call.arguments)
+    with stand_in(line := Line()) as (name, frames):
+        before = terminals()
+        with Device(name, timeout=1) as device, (tmp_path / "log").open("wb") as log:
+            (number,) = terminals() - before
+            line.losses = 100
+            frames.clear()
+            c_library.kemcore_submit(device.address, job)
+            wait_until(lambda: frames)
+            c_library.kemcore_cancel(device.address, job, 1)
+            os.dup2(log.fileno(), number)
+        os.close(number)
+    assert (tmp_path / "log").read_bytes() == b""

@@ -8,7 +8,7 @@
 // Opens it, unless it is still open. False, with errno, if that failed.
 bool bell_open(descriptor *self);
 
-// Each needs a bell that has been checked during the present call.
+// Each does nothing unless it is still open.
 void bell_ring(const descriptor *self);
 void bell_silence(const descriptor *self);
 

@@ -25,7 +25,8 @@ int descriptor_lift(int number);
 // The same, for one that is kept beyond the present call. False, with errno, if it failed.
 bool descriptor_keep(descriptor *self, int number);
 
-// Whether it is still this opening, of a node that is still there. Ask before each use.
+// Whether it is still this opening, of a node that is still there. Ask before each use, and again
+// after each wait: the request may have been cancelled, and its program have gone on.
 bool descriptor_is_usable(const descriptor *self);
 bool descriptor_is_ours(const descriptor *self);
 

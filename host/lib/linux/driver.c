@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 
 #include "bell.h"
@@ -40,7 +41,7 @@ static void finish(hosted_device *device, kemcore_status link_status) {
   device->failures++;
 }
 
-// Until there is a worker, no two calls have met, and lone calls are spared the doorbell.
+// Without a worker, no two calls have met lately, and lone calls are spared the doorbell.
 static bool would_listen(const hosted_device *device) {
   const transport *link = device->base.link;
   const bool has_room = device->queue.started.count < at_once(link) && !device->base.preparing;
@@ -103,6 +104,18 @@ static bool worker_is_done(const hosted_device *device) {
   return device->driver.is_closing && !started_has_a_job(&device->queue.started);
 }
 
+// False if none came. A thread that stayed would keep the process alive after pthread_exit.
+static bool await_work(hosted_device *device) {
+  enum { IDLE_S = 1 };
+  struct timespec deadline;
+
+  timespec_get(&deadline, TIME_UTC);
+  deadline.tv_sec += IDLE_S;
+  const int error =
+      pthread_cond_timedwait(&device->driver.has_work, &device->queue.mutex, &deadline);
+  return error == 0 || queue_has_work(&device->queue);
+}
+
 static void *work(void *argument) {
   hosted_device *device = argument;
   driver *self = &device->driver;
@@ -112,13 +125,13 @@ static void *work(void *argument) {
     self->worker_is_busy = queue_has_work(&device->queue);
     if (self->worker_is_busy) {
       wait_for_the_lock_and_drive_once(device);
-    } else {
-      pthread_cond_wait(&self->has_work, &device->queue.mutex);
+    } else if (!await_work(device)) {
+      break;
     }
   }
-  const bool closes = self->worker_closes;
+  self->has_worker = false;
+  self->worker_has_ended = true;
   unlock(device);
-  if (closes) hosted_destroy(device);
   return NULL;
 }
 
@@ -127,6 +140,8 @@ static bool start_worker(hosted_device *device) {
   sigset_t all;
   sigset_t before;
 
+  if (device->driver.worker_has_ended) pthread_join(device->driver.worker, NULL);
+  device->driver.worker_has_ended = false;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const bool started = pthread_create(&device->driver.worker, NULL, work, device) == 0;
@@ -142,27 +157,16 @@ bool driver_call_worker(hosted_device *device) {
   return self->has_worker;
 }
 
-bool driver_stop(hosted_device *device) {
+void driver_stop(hosted_device *device) {
   driver *self = &device->driver;
 
   queue_end_unstarted(&device->queue, KEMCORE_ERROR_CANCELLED);
   self->is_closing = true;
-  if (!self->has_worker) return true;
-
-  // A run cannot be broken off, and may wait without end for another process's turn. After Ctrl-C,
-  // that must not keep the program from ending.
-  const bool is_at_cancelled_jobs =
-      self->has_cancelled && self->worker_is_busy && worker_is_done(device);
-  self->worker_closes = is_at_cancelled_jobs && !device->base.may_hold_keys;
-  if (self->worker_closes) {
-    pthread_detach(self->worker);
-    return false;
-  }
+  if (!self->has_worker && !self->worker_has_ended) return;
   pthread_cond_signal(&self->has_work);
   unlock(device);
   pthread_join(self->worker, NULL);
   lock(device);
-  return true;
 }
 
 // Callers.
@@ -176,13 +180,27 @@ static bool has_passed(const struct timespec *deadline) {
   return now.tv_nsec >= deadline->tv_nsec;
 }
 
-void driver_await(hosted_device *device, kemcore_job *job, const struct timespec *deadline) {
+static bool needs_no_preparing(const kemcore_device *device) {
+  const bool has_keys_to_erase = memchr(device->abandoned, true, sizeof device->abandoned);
+
+  return device->link->proven && !device->link->is_down && !has_keys_to_erase;
+}
+
+// Takes the lock if it is free, unless driving might then overrun the deadline.
+static bool try_to_drive(hosted_device *device, const struct timespec *deadline) {
   const transport *link = device->base.link;
   const bool runs_are_brief = link->streams || !link->renew;
-  const bool may_drive = !deadline || runs_are_brief;
 
+  if (deadline && !runs_are_brief) return false;
+  if (!turn_try(&device->lock)) return false;
+  if (!deadline || needs_no_preparing(&device->base)) return true;
+  turn_end(&device->lock);
+  return false;
+}
+
+void driver_await(hosted_device *device, kemcore_job *job, const struct timespec *deadline) {
   while (job->status == KEMCORE_PENDING && !has_passed(deadline)) {
-    if (may_drive && turn_try(&device->lock)) {
+    if (try_to_drive(device, deadline)) {
       drive_once(device);
       turn_end(&device->lock);
     } else if (driver_call_worker(device)) {

@@ -3,7 +3,8 @@
 // for every job in the queue, one run of the link at a time.
 //
 // A caller that finds the lock free drives, so a lone call needs no other thread. A caller that
-// sleeps, or leaves while there is work, calls the *worker*: the library's own thread.
+// sleeps, or leaves while there is work, calls the *worker*: the library's own thread, which
+// ends when it has been idle for a while.
 #ifndef KEMCORE_DRIVER_H
 #define KEMCORE_DRIVER_H
 
@@ -16,9 +17,9 @@ typedef struct {
   pthread_t worker;
   pthread_cond_t has_work;
   bool has_worker;
+  bool worker_has_ended;  // for lack of work, and is yet to be joined
   bool worker_is_busy;
   bool is_closing;
-  bool worker_closes;  // kemcore_close has returned, and left the rest to it
   bool has_cancelled;  // the program has, at some time
 
   descriptor doorbell;  // ends a run of a link that streams, so that new jobs can join
@@ -41,8 +42,7 @@ void driver_await(hosted_device *device, kemcore_job *job, const struct timespec
 // For a request of device_prepare, which must go before any job that has not started.
 void driver_run_first(hosted_device *device, kemcore_job *job);
 
-// Cancels the jobs that have not started, waits for the others, and ends the worker. False if the
-// worker is still at jobs that were cancelled: it will then call hosted_destroy itself.
-bool driver_stop(hosted_device *device);
+// Cancels the jobs that have not started, waits for the others, and ends the worker.
+void driver_stop(hosted_device *device);
 
 #endif

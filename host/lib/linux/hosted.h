@@ -26,9 +26,6 @@ struct hosted_device {
 // One without a link, or NULL.
 hosted_device *hosted_create(const char *name);
 
-// Erases its keys, closes its link and frees it. Its worker must have ended, or be the caller.
-void hosted_destroy(hosted_device *device);
-
 // How many forks lie between the program's start and this process.
 uint32_t hosted_forks(void);
 

@@ -2,16 +2,9 @@
 // Exchanges with a core that is in this process.
 #include "packets.h"
 #include "protocol.h"
+#include "scrub.h"
 #include "secret.h"
 #include "transports.h"
-
-// A server wipes its buffers, but not what the compiler spilled from registers. sw_ref takes about
-// 10 kB of stack.
-static __attribute__((noinline)) void wipe_stack(void) {
-  uint8_t below[16384];
-
-  secret_wipe(below, sizeof below);
-}
 
 static void serve_one(transport *self, packet_server *serve, exchange *x) {
   uint8_t in[PROTOCOL_MAX_REQUEST_BYTES], out[PROTOCOL_MAX_RESPONSE_BYTES];
@@ -19,7 +12,7 @@ static void serve_one(transport *self, packet_server *serve, exchange *x) {
 
   packet_gather(in, x, 0, sent);
   x->received = serve(self, in, sent, out);
-  wipe_stack();
+  scrub_stack();
   packet_scatter(x, 0, out, x->received);
 
   secret_wipe(in, sent);

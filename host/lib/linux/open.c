@@ -110,7 +110,7 @@ static kemcore_status probe(kemcore_device *device) {
   protocol_info info;
   const kemcore_status status = request_info(device, &info);
 
-  return device->is_down ? status : KEMCORE_OK;
+  return device->link->is_down ? status : KEMCORE_OK;
 }
 
 // Something else may have taken a node's name, so no secret is sent before it has passed the test.
@@ -120,7 +120,7 @@ kemcore_status platform_connect(kemcore_device *device) {
   const bool is_unplugged = status == KEMCORE_ERROR_NO_PORT || status == KEMCORE_ERROR_NOT_A_PORT;
 
   if (is_unplugged) return KEMCORE_ERROR_NO_ANSWER;
-  if (status == KEMCORE_OK && device->is_down) status = probe(device);
+  if (status == KEMCORE_OK && link->is_down) status = probe(device);
   return status == KEMCORE_OK && !link->proven ? prove(device) : status;
 }
 
@@ -129,7 +129,7 @@ void platform_lock(kemcore_device *device) {
   const unsigned failures = hosted->failures;
 
   turn_take(&hosted->lock);
-  if (hosted->failures != failures && device->is_down)
+  if (hosted->failures != failures && device->link->is_down)
     hosted->failure_while_waiting = hosted->last_failure;
 }
 
@@ -175,17 +175,6 @@ hosted_device *hosted_create(const char *name) {
   device->driver.doorbell = NO_DESCRIPTOR;
   driver_reset(&device->driver);
   return device;
-}
-
-void hosted_destroy(hosted_device *device) {
-  device_erase_own_keys(&device->base);
-  pthread_mutex_lock(&device->queue.mutex);
-  queue_clear(&device->queue);
-  driver_reset(&device->driver);
-  pthread_mutex_unlock(&device->queue.mutex);
-  if (device->base.link) device->base.link->close(device->base.link);
-  secret_wipe(&device->base, sizeof device->base);
-  free(device);
 }
 
 kemcore_status kemcore_open_deferred(kemcore_device **out, const char *name) {
@@ -236,9 +225,17 @@ void kemcore_close(kemcore_device *device) {
   pthread_mutex_unlock(&devices_mutex);
 
   pthread_mutex_lock(&hosted->queue.mutex);
-  const bool has_stopped = driver_stop(hosted);
+  driver_stop(hosted);
   pthread_mutex_unlock(&hosted->queue.mutex);
-  if (has_stopped) hosted_destroy(hosted);
+  device_erase_own_keys(device);
+
+  pthread_mutex_lock(&hosted->queue.mutex);
+  queue_clear(&hosted->queue);
+  driver_reset(&hosted->driver);
+  pthread_mutex_unlock(&hosted->queue.mutex);
+  if (device->link) device->link->close(device->link);
+  secret_wipe(device, sizeof *device);
+  free(hosted);
 }
 
 kemcore_status kemcore_selftest(kemcore_device *device) {

@@ -105,8 +105,16 @@ static __attribute__((constructor)) void choose_bytes(void) {
   this_program = (off_t)digest << PROCESS_ID_BITS;
 }
 
+int port_number(const port *self) {
+  return descriptor_is_ours(&self->file) ? self->file.number : -1;
+}
+
+static struct flock bytes_from(off_t start, off_t count, short type) {
+  return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = count};
+}
+
 static bool set_lock(const port *self, int command, off_t byte, short type) {
-  struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  struct flock range = bytes_from(byte, 1, type);
 
   // Linux takes a process for one thread, and so can see a deadlock between two ports that is none.
   while (fcntl(self->file.number, command, &range) != 0) {
@@ -131,7 +139,7 @@ void port_close(port *self) {
   descriptor_close(&self->file);
 }
 
-bool port_take_turn(port *self) {
+static bool take_turn(port *self) {
   if (!lock_within_process(self, F_WRLCK)) return false;
   const bool taken =
       lock_among_processes(self, GATE, F_WRLCK) && lock_among_processes(self, TURN, F_WRLCK);
@@ -141,9 +149,46 @@ bool port_take_turn(port *self) {
   return taken;
 }
 
-void port_end_turn(port *self) {
+static void end_turn(port *self) {
   lock_among_processes(self, TURN, F_UNLCK);
   lock_within_process(self, F_UNLCK);
+}
+
+// So that processes need not sit out the same silence in turn, one that has failed tells the others
+// when it lasted. It locks a byte for each of its milliseconds, beyond all other locks.
+static off_t byte_of_now(void) { return ((off_t)1 << 56) + clock_us() / 1000; }
+
+static void tell_of_silence(const port *self, off_t since) {
+  struct flock earlier = bytes_from((off_t)1 << 56, 0, F_UNLCK);
+  struct flock silence = bytes_from(since, byte_of_now() - since + 1, F_RDLCK);
+
+  fcntl(self->file.number, F_SETLK, &earlier);
+  fcntl(self->file.number, F_SETLK, &silence);
+}
+
+static bool was_silent_since(const port *self, off_t since, uint32_t patience_ms) {
+  const off_t now = byte_of_now();
+  struct flock silence = bytes_from(since + 1, now - since, F_WRLCK);
+
+  if (now <= since || fcntl(self->file.number, F_GETLK, &silence) != 0) return false;
+  return silence.l_type == F_RDLCK && silence.l_len >= patience_ms;
+}
+
+kemcore_status port_run(port *self, port_run_in_turn *in_turn, transport *link, exchange *list,
+                        size_t count) {
+  const off_t asked_at = byte_of_now();
+
+  if (!take_turn(self) || port_number(self) < 0) return KEMCORE_ERROR_NO_ANSWER;
+  const off_t began_at = byte_of_now();
+  const bool has_failed_another = was_silent_since(self, asked_at, link->patience_ms);
+  const kemcore_status status =
+      has_failed_another ? KEMCORE_ERROR_NO_ANSWER : in_turn(link, list, count);
+
+  if (port_number(self) < 0) return status;  // closing it has ended the turn
+  const bool was_silent = status == KEMCORE_ERROR_NO_ANSWER && list->received == 0;
+  if (was_silent && !has_failed_another) tell_of_silence(self, began_at);
+  end_turn(self);
+  return status;
 }
 
 bool port_wait(port *self, short event, uint32_t patience_ms) {

@@ -23,9 +23,14 @@ kemcore_status port_locate(port *self, const char *name);
 kemcore_status port_open(port *self);
 void port_close(port *self);
 
-// Waits for as long as another has its turn. After false, there is no turn to end.
-bool port_take_turn(port *self);
-void port_end_turn(port *self);
+// Its descriptor, or -1 if the program has closed that. Ask for each use.
+int port_number(const port *self);
+
+// A transport's run. It waits for as long as another has its turn, and then calls `in_turn`. If the
+// link was silent in another's turn meanwhile, for all of link->patience_ms, it fails at once.
+typedef kemcore_status port_run_in_turn(transport *link, exchange *list, size_t count);
+kemcore_status port_run(port *self, port_run_in_turn *in_turn, transport *link, exchange *list,
+                        size_t count);
 
 // Whether `event` came within the time.
 bool port_wait(port *self, short event, uint32_t patience_ms);

@@ -74,7 +74,7 @@ static void finish(job_queue *self, kemcore_job *job, kemcore_status status) {
 }
 
 static void ring_if_owed(job_queue *self) {
-  if (self->owes_a_ring && descriptor_is_ours(&self->finished)) bell_ring(&self->finished);
+  if (self->owes_a_ring) bell_ring(&self->finished);
   self->owes_a_ring = false;
 }
 
@@ -119,6 +119,7 @@ void queue_cancel(job_queue *self, kemcore_job *jobs, size_t count) {
   for (kemcore_job *job = jobs; job < jobs + count; job++) {
     if (job->status == KEMCORE_PENDING) finish(self, job, KEMCORE_ERROR_CANCELLED);
   }
+  ring_if_owed(self);
 }
 
 void queue_clear(job_queue *self) {

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "scrub.h"
 
+#include "secret.h"
+
 // Each version is never inlined, so the calling convention itself tells the compiler what is lost.
 #if defined(__clang__)
 #define OPAQUE __attribute__((noinline))
 #else
 #define OPAQUE __attribute__((noipa))
 #endif
+
+OPAQUE void scrub_stack(void) {
+  uint8_t below[20480];  // sw_ref takes about 10 kB, and its callers some
+
+  secret_wipe(below, sizeof below);
+}
 
 #if defined(__x86_64__)
 

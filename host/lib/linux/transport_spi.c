@@ -56,7 +56,7 @@ static bool transfer(spi *bus, size_t length) {
       .speed_hz = bus->hz,
       .bits_per_word = 8,
   };
-  const bool done = ioctl(bus->node.file.number, SPI_IOC_MESSAGE(1), &message) == (int)length;
+  const bool done = ioctl(port_number(&bus->node), SPI_IOC_MESSAGE(1), &message) == (int)length;
 
   secret_wipe(bus->outbox, length);
   if (done) bus->end += length;
@@ -108,10 +108,8 @@ static void rest(byte_link *self, uint32_t ms) {
 
 static kemcore_status run(transport *self, exchange *list, size_t count) {
   spi *bus = (spi *)self;
+  const kemcore_status status = port_run(&bus->node, frame_run, self, list, count);
 
-  if (!port_take_turn(&bus->node)) return KEMCORE_ERROR_NO_ANSWER;
-  const kemcore_status status = frame_run(self, list, count);
-  port_end_turn(&bus->node);
   keep_only_unread(bus, 0);
   return status;
 }

@@ -37,7 +37,7 @@ static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) 
   for (int i = 0; i < FRAME_PARTS; i++)
     rest[i] = (struct iovec){(void *)parts[i].bytes, parts[i].length};
   while (rest[FRAME_PARTS - 1].iov_len > 0) {
-    const ssize_t written = writev(node->file.number, rest, FRAME_PARTS);
+    const ssize_t written = writev(port_number(node), rest, FRAME_PARTS);
 
     if (written < 0 && errno != EAGAIN && errno != EINTR) return false;
     if (written < 0 && !port_wait(node, POLLOUT, patience_ms)) return false;
@@ -55,7 +55,7 @@ static bool write_parts(byte_link *self, const request_part parts[FRAME_PARTS]) 
 static size_t read_some(byte_link *self, uint8_t *bytes, size_t room, uint32_t patience_ms) {
   port *node = &((uart *)self)->node;
   const ssize_t got =
-      port_wait(node, POLLIN, patience_ms) ? read(node->file.number, bytes, room) : 0;
+      port_wait(node, POLLIN, patience_ms) ? read(port_number(node), bytes, room) : 0;
 
   return got > 0 ? (size_t)got : 0;
 }
@@ -106,17 +106,18 @@ static kemcore_status start_turn(uart *line) {
   return status;
 }
 
-static kemcore_status run(transport *self, exchange *list, size_t count) {
+static kemcore_status run_in_turn(transport *self, exchange *list, size_t count) {
   uart *line = (uart *)self;
-
-  if (!port_take_turn(&line->node)) return KEMCORE_ERROR_NO_ANSWER;
   kemcore_status status = start_turn(line);
-  if (status == KEMCORE_OK) {
-    status = frame_run(self, list, count);
-    if (status != KEMCORE_OK) tcflush(line->node.file.number, TCIOFLUSH);
-  }
-  port_end_turn(&line->node);
+
+  if (status != KEMCORE_OK) return status;
+  status = frame_run(self, list, count);
+  if (status != KEMCORE_OK) tcflush(port_number(&line->node), TCIOFLUSH);
   return status;
+}
+
+static kemcore_status run(transport *self, exchange *list, size_t count) {
+  return port_run(&((uart *)self)->node, run_in_turn, self, list, count);
 }
 
 // A terminal that was hung up, as by unplugging, stops being one.

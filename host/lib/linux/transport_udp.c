@@ -20,6 +20,8 @@ enum {
   WINDOW_GROWTH = 128,  // for each answer: so a request more for about every eight
 };
 
+enum { FAILURES_PER_SOCKET = 16 };
+
 _Static_assert(MOST_WINDOW / LEAST_COST <= TRANSPORT_MOST_AT_ONCE, "at_once must fit the queue");
 
 typedef struct {
@@ -39,6 +41,8 @@ typedef struct {
   bool must_ask;      // with the next sending, what has become of the earlier ones
   int64_t heard_at;   // or asked at
   stopwatch silence;  // since a request was answered
+
+  unsigned failures;  // since the board was heard
 
   // What tells why the board is silent.
   uint64_t greetings_before_silence;
@@ -248,7 +252,13 @@ static kemcore_status send_and_collect(udp *u, flight *f) {
   const bool has_new_session = u->link.welcomes != welcomes;
 
   if (has_new_session) u->lost_before = u->link.next_sequence;
-  if (has_new_session || u->link.first_open != first_open) u->heard_at = now;
+  if (has_new_session || u->link.first_open != first_open) {
+    u->heard_at = now;
+    u->failures = 0;
+    // Even the answer to an earlier call shows that the link is only slow.
+    if (u->base.is_down) restart_silence(u, now);
+    u->base.is_down = false;
+  }
   if (f->answered > 0) {
     pace_answered(&u->speed, f->answered, u->behind, now);
     restart_silence(u, now);
@@ -282,7 +292,9 @@ static kemcore_status run(transport *self, exchange *list, size_t count) {
   if (status == KEMCORE_OK) return status;
 
   u->must_ask = true;
-  datagrams_close(&u->wire);  // it keeps its source address, which this host may no longer have
+  // The socket keeps its source address, which this host may no longer have. But with a new one
+  // each time, a link whose answers come after the call has given up would never be heard.
+  if (u->failures++ % FAILURES_PER_SOCKET == 0) datagrams_close(&u->wire);
   return status;
 }
 

@@ -63,10 +63,10 @@ static bool in_time(uio *bus) {
 static void await_interrupt(uio *bus) {
   int32_t unmask = 1, events;
 
-  if (write(bus->node.file.number, &unmask, sizeof unmask) < 0) {
+  if (write(port_number(&bus->node), &unmask, sizeof unmask) < 0) {
     usleep(100);
   } else if (port_wait(&bus->node, POLLIN, INTERRUPT_MS) &&
-             read(bus->node.file.number, &events, sizeof events) < 0) {
+             read(port_number(&bus->node), &events, sizeof events) < 0) {
     usleep(100);
   }
 }
@@ -140,7 +140,8 @@ static bool is_too_old(uio *bus) {
   return was_zero && register_read(bus->registers, REG_ACTIONS) == 0 && read_status(bus).open;
 }
 
-static kemcore_status run_in_turn(uio *bus, exchange *list, size_t count) {
+static kemcore_status run_in_turn(transport *self, exchange *list, size_t count) {
+  uio *bus = (uio *)self;
   size_t answered = 0;
 
   bus->waited = stopwatch_start(clock_ms());
@@ -157,12 +158,7 @@ static kemcore_status run_in_turn(uio *bus, exchange *list, size_t count) {
 }
 
 static kemcore_status run(transport *self, exchange *list, size_t count) {
-  uio *bus = (uio *)self;
-
-  if (!port_take_turn(&bus->node)) return KEMCORE_ERROR_NO_ANSWER;
-  const kemcore_status status = run_in_turn(bus, list, count);
-  port_end_turn(&bus->node);
-  return status;
+  return port_run(&((uio *)self)->node, run_in_turn, self, list, count);
 }
 
 static void let_go(uio *bus) {

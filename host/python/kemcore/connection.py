@@ -46,7 +46,8 @@ class Connection:
             if dispatcher := self._dispatchers.get(os.getpid()):
                 dispatcher.close()
             self._errands.clean_up(
-                functools.partial(_close, self.library, self.pointer, self._own_keys, self.jobs)
+                functools.partial(_close, self.library, self.pointer, self._own_keys, self.jobs),
+                frees_slots=not self._own_keys.are_none,
             )
         except BaseException as interruption:  # Python ignores what a finalizer raises
             signals.raise_soon(interruption)

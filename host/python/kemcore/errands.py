@@ -29,6 +29,7 @@ SLICE_MS = 50
 # How long a clean-up may take after Ctrl-C, whose reason may be that the device does not answer.
 # It trades a prompt exit against a slow device's chance to erase its keys.
 PATIENCE_S = 2.0
+_BRIEF_PATIENCE_S = 0.2  # with no key to erase
 
 # Of one event loop on one device. The device makes these calls one at a time anyway.
 _MOST_AWAITED = 16
@@ -160,7 +161,7 @@ class Errands:
                 raise
         return errand.take_result()
 
-    def clean_up(self, function: Callable[[], None]) -> None:
+    def clean_up(self, function: Callable[[], None], *, frees_slots: bool = True) -> None:
         """For freeing slots and closing. After Ctrl-C this may return while that goes on."""
         if not handles_signals():
             function()
@@ -168,7 +169,7 @@ class Errands:
         errand = _Errand(function, is_a_clean_up=True)
         try:
             errand.start()
-            self._wait_for_clean_up(errand)
+            self._wait_for_clean_up(errand, PATIENCE_S if frees_slots else _BRIEF_PATIENCE_S)
         except BaseException:
             self._abandon(errand)
             raise
@@ -180,18 +181,18 @@ class Errands:
     def wait_for_abandoned(self) -> None:
         for errand in self._still_abandoned():
             if handles_signals():
-                self._wait_for_clean_up(errand)
+                self._wait_for_clean_up(errand, PATIENCE_S)
             else:
                 errand.wait()
 
-    def _wait_for_clean_up(self, errand: _Errand[Any]) -> None:
+    def _wait_for_clean_up(self, errand: _Errand[Any], patience_s: float) -> None:
         is_stuck = self._overdue is not None and self._overdue.is_at_work
         if is_stuck:
             return
         if _was_interrupted:
             self._overdue = errand  # unless it ends; a second Ctrl-C also uses up the patience
         try:
-            errand.wait(PATIENCE_S if _was_interrupted else math.inf)
+            errand.wait(patience_s if _was_interrupted else math.inf)
         except BaseException:
             note_interruption()
             raise

@@ -73,6 +73,10 @@ class OwnKeys:
             self._dropped(id(handle))  # now, since a traceback would keep the handle alive
             raise
 
+    @property
+    def are_none(self) -> bool:
+        return not self._holding.keys
+
     def forget(self, handle: Key) -> None:
         self._holding.keys.pop(id(handle), None)
 
