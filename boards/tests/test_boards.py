@@ -149,7 +149,7 @@ def test_the_vivado_script_under_tclsh(program, slack, request):
     assert len(files) > 50 and all((ROOT / file).is_file() for file in files)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_fusesoc_core_lists_all_of_the_rtl_and_lints(tmp_path):
     named = re.findall(r"- (\S+\.s?v)\b", (ROOT / "rtl/kemcore.core").read_text())
     assert [ROOT / "rtl" / name for name in named] == RTL

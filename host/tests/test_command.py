@@ -200,7 +200,7 @@ def test_info_lists_the_slots_in_use(command, quick_board):
     assert (info["slots_in_use"], info["used_slots"]) == (2, [0, 2])
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_erase_frees_one_slot_of_a_board(command, board):
     with Device(board) as device:
         keys = [ResidentPrivateKey.generate(device=device) for _ in range(2)]

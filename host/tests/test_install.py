@@ -146,7 +146,7 @@ def pip_install(folder, *what, **variables):
     return folder / "venv/bin"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_wheel_in_a_clean_environment(tmp_path):
     output(sys.executable, PIP, "wheel", "--no-deps", ROOT, cwd=tmp_path, MAKEFLAGS="--debug=b")
     (wheel,) = tmp_path.glob("kemcore-*.whl")

@@ -43,8 +43,8 @@ def stress(tmp_path_factory):
 MEMORY = "address,undefined"
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("sanitizer", [pytest.param(MEMORY, marks=pytest.mark.long), "thread"])
+@pytest.mark.long
+@pytest.mark.parametrize("sanitizer", [MEMORY, "thread"])
 def test_eight_threads(stress, sanitizer, board):
     for name, rounds in [("cpu", 10), (board, 1)]:
         assert subprocess.check_output(stress(sanitizer, name, 8, rounds)) == b"." * 8 * rounds

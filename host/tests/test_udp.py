@@ -71,7 +71,7 @@ def test_ascon_s_known_answers(vectors, tmp_path):
             assert b"".join(sealed.ascon(key, nonce, associated, plain)) == sealed_text
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_70_000_resident_decapsulations_a_second_with_few_system_calls(rng):
     """A sample of `make throughput`. The time is simulated, and so the same in every run."""
     with (network := Network()).open() as device:
@@ -377,7 +377,7 @@ def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed,
     assert int(said.split()[-2]) >= 75 + 30
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_processes_and_forks_share_a_simulated_board(paired, command, tmp_path):
     _, udp = paired
     (file,) = (tmp_path / "config/kemcore").iterdir()
@@ -421,7 +421,7 @@ def test_processes_and_forks_share_a_simulated_board(paired, command, tmp_path):
     assert "run `kemcore pair` again" in command("doctor", "--device", udp).stdout
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_bench_measures_only_the_host_s_cpu_on_a_simulated_board(paired, monkeypatch):
     monkeypatch.setattr(suites, "FULL_BATCH", 20)
     with Device(paired[1]) as device:

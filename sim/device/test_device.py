@@ -28,6 +28,11 @@ each_set = pytest.mark.parametrize("kem", SETS, ids=lambda kem: kem.name)
 TOKEN = bytes(range(1, 17))
 
 
+compact_at_length = pytest.mark.parametrize(
+    "core", ["fast", pytest.param("compact", marks=pytest.mark.long)], indirect=True
+)
+
+
 @pytest.fixture(params=CONFIGS)
 def core(request):
     core = RawCore(request.param)
@@ -36,12 +41,14 @@ def core(request):
 
 
 @pytest.mark.slow
+@compact_at_length
 def test_random_requests_good_and_bad(core, rng):
     seen = Counter(core.ask(any_request(rng, core.model))[0] for _ in range(4000))
     assert set(seen) == set(Status)
 
 
 @pytest.mark.slow
+@compact_at_length
 def test_every_command_after_every_other(core, rng):
     for first, second, bad_key in itertools.product(Op, Op, (False, True)):
         core.ask(good_request(rng, core.model, Op.LOAD_SEED, slot=0))
@@ -79,9 +86,7 @@ def test_short_and_long_packets(core, rng, kem):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "core", ["fast", pytest.param("compact", marks=pytest.mark.long)], indirect=True
-)
+@compact_at_length
 @each_set
 def test_rejection_notices_the_low_bit_of_every_coefficient(core, rng, kem):
     ek, dk = kem.keygen(rng.randbytes(64))

@@ -156,3 +156,20 @@ async def the_next_host_cannot_read_a_response_while_it_is_thrown_away(dut):
     await port.read(limit=1)
     await port.bus.write_dword(CONTROL, OPEN)
     assert await port.bus.read_dword(RESPONSE) == 0 and await port.status() == (0, 0)
+
+
+@each_within_time
+@cocotb.parametrize(during=["a lane's second word", "the word that sends"])
+async def a_reset_of_one_cycle_lets_nothing_into_the_mailbox(dut, during):
+    port = await Port.start(dut)
+    await port.open()
+    writing = cocotb.start_soon(port.write(random.randbytes(16)))
+    ends_a_lane = during == "a lane's second word"
+    while not (dut.word_in.value and dut.half_q.value if ends_a_lane else dut.send.value):
+        await dut.clk_i.falling_edge
+    dut.rst_i.value = 1
+    writing.cancel()
+    await dut.clk_i.falling_edge
+    dut.rst_i.value = 0
+    assert not dut.arriving_valid_q.value and not dut.verdict_valid_q.value
+    await port.check_it_works_after_opening()
