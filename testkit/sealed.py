@@ -17,6 +17,7 @@ PAIR, PART_BYTES, ONES = 0x80, 1424, 2**64 - 1
 WHOLE_QUEUE = 244
 EPOCH_REQUESTS = 64
 MOST_SESSIONS = 64
+PAIRING_FILE_1 = "kemcore-pairing 1\naddress 127.0.0.1\nkey {}\n"  # for a key in hex
 ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
 
 

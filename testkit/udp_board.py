@@ -80,7 +80,7 @@ class UdpBoard:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 22)
             self._socket.bind(("127.0.0.1", 0))
             file = stack.enter_context(tempfile.NamedTemporaryFile("w"))
-            file.write(f"kemcore-pairing 1\naddress 127.0.0.1\nkey {PAIRING_KEY.hex()}\n")
+            file.write(sealed.PAIRING_FILE_1.format(PAIRING_KEY.hex()))
             file.flush()
             self.name = f"udp:127.0.0.1:{self._socket.getsockname()[1]}@{file.name}"
 
