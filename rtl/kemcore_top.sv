@@ -152,7 +152,8 @@ module kemcore_top
   );
 
   kemcore_sequencer #(
-      .Slots(Slots)
+      .Slots  (Slots),
+      .FastRom(Width > 2)
   ) u_sequencer (
       .clk_i,
       .rst_i(rst),

@@ -9,7 +9,8 @@ module kemcore_sequencer
   import kemcore_program_pkg::*;
   import kemcore_schedule_pkg::*;
 #(
-    parameter int Slots = 4
+    parameter int Slots   = 4,
+    parameter bit FastRom = 1'b1  // takes more block RAMs, and allows a higher clock
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -70,9 +71,9 @@ module kemcore_sequencer
   localparam pc_t RefusePc = pc_t'(Start[SetsPerOpcode*OpRefuse]);
   localparam pc_t ErasePc = pc_t'(Start[SetsPerOpcode*OpErase] + length_of(allow_erase(NoSteps)));
 
-  // The ROM is cut into columns so narrow that one block RAM holds 4,096 steps of each. Fewer and
-  // wider blocks would need a multiplexer behind them, and a block RAM leaves no time for one.
-  localparam int ColumnBits = 4;
+  // A fast ROM is cut into columns so narrow that one block RAM holds 4,096 steps of each. Fewer
+  // and wider blocks need a multiplexer behind them, for which a high clock leaves no time.
+  localparam int ColumnBits = FastRom ? 4 : $bits(step_t);
   localparam int Columns = ($bits(step_t) + ColumnBits - 1) / ColumnBits;
 
   // The last column may be narrower.
