@@ -61,8 +61,9 @@ struct transport {
   bool proven : 1;   // what is at the far end has passed its self-test; reopening a node ends that
   bool is_down : 1;  // a run has failed, and nothing has been answered since
 
-  // Set before each run. The first two matter only to one that streams.
+  // Set before each run. The first three matter only to one that streams.
   bool may_nap : 1;      // nobody waits for any one answer, so they may pile up
+  bool is_attended : 1;  // a call waits for each answer, so the program closes no descriptor
   int doorbell;          // a descriptor that is readable once there is more to send, or -1
   uint32_t patience_ms;  // without an answer, before it gives up; a slow line adds its own time
 

@@ -114,7 +114,6 @@ size_t datagrams_receive(datagrams *self) {
     buffers[i] = (struct iovec){self->bytes[i], DATAGRAM_BYTES};
     messages[i] = (struct mmsghdr){.msg_hdr = {.msg_iov = &buffers[i], .msg_iovlen = 1}};
   }
-  if (!descriptor_is_ours(&self->socket)) return 0;
   const int count = recvmmsg(self->socket.number, messages, DATAGRAM_BURST, 0, NULL);
   for (int i = 0; i < count; i++) self->lengths[i] = messages[i].msg_len;
   return count > 0 ? (size_t)count : 0;

@@ -23,7 +23,8 @@ typedef struct {
   uint8_t bytes[DATAGRAM_BURST][DATAGRAM_BYTES];  // those queued, or those received
 } datagrams;
 
-// Before each use. Opens a socket with room for `window_bytes`, unless there still is one.
+// Before each call's use of it. Opens a socket with room for `window_bytes`, unless there still is
+// one.
 kemcore_status datagrams_connect(datagrams *self, const struct sockaddr_in *board,
                                  size_t window_bytes);
 void datagrams_close(datagrams *self);

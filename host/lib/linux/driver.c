@@ -58,6 +58,7 @@ static void run_started(hosted_device *device) {
   self->is_listening = would_listen(device) && bell_open(&self->doorbell);
   link->doorbell = self->is_listening ? self->doorbell.number : -1;
   link->may_nap = link->streams && started_are_patient(&device->queue.started);
+  link->is_attended = link->streams && started_are_attended(&device->queue.started);
 
   unlock(device);
   const kemcore_status status = count > 0 ? device_run(&device->base, list, count) : KEMCORE_OK;

@@ -116,3 +116,12 @@ bool started_are_patient(const started_jobs *self) {
   }
   return true;
 }
+
+bool started_are_attended(const started_jobs *self) {
+  for (size_t i = 0; i < self->count; i++) {
+    const kemcore_job *job = self->ring[place_of(self, i)].job;
+
+    if (!job || job->flags & JOB_MAY_BE_CANCELLED) return false;
+  }
+  return true;
+}

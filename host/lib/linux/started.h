@@ -46,6 +46,7 @@ void started_disown(started_jobs *self, const kemcore_job *jobs, size_t count);
 
 bool started_has_a_job(const started_jobs *self);  // one that was not cancelled
 bool started_are_patient(const started_jobs *self);
+bool started_are_attended(const started_jobs *self);  // none was or may be cancelled
 
 static inline bool job_is_among(const kemcore_job *job, const kemcore_job *jobs, size_t count) {
   return (uintptr_t)job - (uintptr_t)jobs < count * sizeof *jobs;

@@ -37,10 +37,11 @@ typedef struct {
   uint64_t halved_at;    // a sequence: losses before it have been paid for
   uint64_t lost_before;  // a sequence: unanswered sendings before it are lost
 
-  bool is_idle;       // the last run left nothing unanswered
-  bool must_ask;      // with the next sending, what has become of the earlier ones
-  int64_t heard_at;   // or asked at
-  stopwatch silence;  // since a request was answered
+  bool is_idle;             // the last run left nothing unanswered
+  bool has_checked_socket;  // during the calls that are under way
+  bool must_ask;            // with the next sending, what has become of the earlier ones
+  int64_t heard_at;         // or asked at
+  stopwatch silence;        // since a request was answered
 
   unsigned failures;  // since the board was heard
 
@@ -179,6 +180,7 @@ static void take(udp *u, flight *f, const session_part *part) {
 // Returns whether anything had arrived.
 static bool look(udp *u, flight *f) {
   u->looked_at = clock_us();
+  if (!u->base.is_attended && !descriptor_is_ours(&u->wire.socket)) return false;
   const size_t count = datagrams_receive(&u->wire);
 
   for (size_t i = 0; i < count; i++) {
@@ -284,10 +286,14 @@ static bool are_all_answered(const flight *f) {
 static kemcore_status run(transport *self, exchange *list, size_t count) {
   udp *u = (udp *)self;
   flight f = {.list = list, .count = count};
-  kemcore_status status = datagrams_connect(&u->wire, &u->link.with.board, MOST_WINDOW);
+  kemcore_status status = KEMCORE_OK;
 
+  // Checking the socket in every run would add a tenth to a batch's CPU time.
+  if (!u->has_checked_socket || !self->is_attended)
+    status = datagrams_connect(&u->wire, &u->link.with.board, MOST_WINDOW);
   if (status == KEMCORE_OK) status = send_and_collect(u, &f);
   u->is_idle = status != KEMCORE_OK || are_all_answered(&f);
+  u->has_checked_socket = !u->is_idle && self->is_attended;
   self->at_once = (uint8_t)greater(usable_window(u) / LEAST_COST, 1);
   if (status == KEMCORE_OK) return status;
 
@@ -309,6 +315,7 @@ static kemcore_status renew(transport *self) {
   u->process = this_process();
   datagrams_close(&u->wire);
   u->is_idle = true;
+  u->has_checked_socket = false;
   session_end(&u->link);
   session_follow_key(&u->link);
   return KEMCORE_OK;
