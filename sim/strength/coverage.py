@@ -29,7 +29,8 @@ def report(lcov: str) -> float:
 
 
 def main() -> None:
-    tree = Tree("coverage", "--coverage-line")
+    # A function's counters are a side effect to Verilator, where an assertion calls it.
+    tree = Tree("coverage", "--coverage-line -Wno-SIDEEFFECT")
     for old in [*tree.root.rglob("coverage*.dat")]:
         old.unlink()
     tree.require_pass(ALL_TESTS)
