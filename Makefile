@@ -113,6 +113,15 @@ SV_FILES = $(shell find rtl sim boards -name '*.sv' -o -name '*.v')
 LINT_RTL := $(RUN_VERILATOR) --lint-only -Wall --quiet -F rtl/kemcore.f -F rtl/links.f
 VERIBLE = $(VENV)/verible-verilog-format --inplace --failsafe_success=false 
 
+# One run of Verilator each. It takes seconds to elaborate the schedule, so they run side by side.
+RTL_LINTS = 'sim/control/kemcore_schedule.sv -Wno-UNUSEDPARAM --top-module kemcore_schedule'
+RTL_LINTS += '-F rtl/axil.f -f rtl/configs/compact.f --top-module kemcore_axil_top'
+RTL_LINTS += '-F rtl/serial.f sim/links/kemcore_framed_top.sv --top-module kemcore_framed_top'
+RTL_LINTS += '-F rtl/serial.f -F rtl/ethernet.f $(BOARD_MODEL) --top-module kemcore_sim_board'
+RTL_LINTS += '-F rtl/serial.f -F rtl/ethernet.f -F rtl/axil.f $(wildcard sim/formal/*.sv) -Wno-DECLFILENAME -Wno-MULTITOP -Wno-UNUSEDPARAM -Wno-PROCASSINIT'
+RTL_LINTS += $(foreach top,$(filter-out boards/common/%,$(wildcard boards/*/*.sv)), \
+  '-F rtl/serial.f $(if $(findstring ecpix5,$(top)),-F rtl/ethernet.f) $(wildcard boards/common/*.sv) $(top) --top-module $(basename $(notdir $(top)))')
+
 lint: all hls-lint build/bin/noisy-bytes build/lib/libkemcore-sim-axil.so $(TLS) $(TOOLS)/pip-lint $(TOOLS)/pip-test ## check all code with linters, formatters and compilers
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
@@ -125,13 +134,7 @@ lint: all hls-lint build/bin/noisy-bytes build/lib/libkemcore-sim-axil.so $(TLS)
 	  $(addprefix -isystem build/sim/,libkemcore-sim-fast libkemcore-sim-axil libkemcore-sim-board links reduce) \
 	  -isystem $(TOOLS)/verilator/share/verilator/include $(filter %.cpp,$(C_FILES))
 	@$(VERIBLE) --verify $(SV_FILES)
-	$(LINT_RTL) -F rtl/axil.f -f rtl/configs/compact.f --top-module kemcore_axil_top
-	$(LINT_RTL) sim/control/kemcore_schedule.sv -Wno-UNUSEDPARAM --top-module kemcore_schedule
-	$(LINT_RTL) -F rtl/serial.f sim/links/kemcore_framed_top.sv --top-module kemcore_framed_top
-	$(LINT_RTL) -F rtl/serial.f -F rtl/ethernet.f $(BOARD_MODEL) --top-module kemcore_sim_board
-	$(LINT_RTL) -F rtl/serial.f -F rtl/ethernet.f -F rtl/axil.f sim/formal/*.sv -Wno-DECLFILENAME -Wno-MULTITOP -Wno-UNUSEDPARAM -Wno-PROCASSINIT
-	$(foreach top,$(filter-out boards/common/%,$(wildcard boards/*/*.sv)), \
-	  $(LINT_RTL) -F rtl/serial.f $(if $(findstring ecpix5,$(top)),-F rtl/ethernet.f) boards/common/*.sv $(top) --top-module $(basename $(notdir $(top))) &&) true
+	printf '%s\n' $(RTL_LINTS) | xargs -L 1 -P $(JOBS) $(LINT_RTL)
 
 format: $(TOOLS)/pip-lint ## reformat all code
 	$(VENV)/ruff check --select I --fix --quiet

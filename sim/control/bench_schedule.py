@@ -5,7 +5,8 @@ So Verilator's ROM, which is simulated, is held to the programs of Yosys, which 
 """
 
 import cocotb
-from cocotb.triggers import Timer
+from cocotb.clock import Clock
+from cocotb.triggers import ClockCycles, Timer
 
 from sim.listing.elaborate import elaborate
 from testkit.cases import pack
@@ -29,3 +30,18 @@ async def the_rom_holds_the_programs_that_yosys_computes(dut):
                 assert word_at(columns, entry + index) == step.bits, (command.name, k, index)
                 seen.add(entry + index)
     assert seen == set(range(len(columns[0])))
+
+
+@cocotb.test()
+async def the_functions_give_the_same_programs_at_run_time(dut):
+    Clock(dut.clk_i, 10, "ns").start(start_high=False)
+    for k in (2, 3, 4):
+        for opcode, command in elaborate(k).commands.items():
+            dut.opcode_i.value = opcode
+            dut.set_i.value = command.k - 2
+            await ClockCycles(dut.clk_i, 3)
+            assert dut.is_sound_o.value
+            for index, step in command.steps.items():
+                dut.index_i.value = index
+                await Timer(1, "ns")
+                assert int(dut.step_o.value) == step.bits, (command.name, k, index)
