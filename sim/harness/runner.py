@@ -49,6 +49,7 @@ BENCHES = {
     ),
     "ethernet": Bench("sim.ethernet.bench_ethernet", (), (("PartCycles", 300),)),
     "pairing": Bench("sim.ethernet.bench_pairing", ()),
+    "phy_control": Bench("sim.ethernet.bench_phy_control", (), (("ClockHz", 20_000_000),)),
     "custody": Bench("sim.custody.bench_custody", (), SOON_SAMPLED),
     "root_latch": Bench("sim.custody.bench_root_latch", ()),
     "share": Bench("sim.ethernet.bench_share", ()),

@@ -2,6 +2,7 @@
 """`make mutation`: gives the RTL's tests one fault at a time. Arguments name single mutants."""
 
 import functools
+import itertools
 import sys
 import time
 from pathlib import Path
@@ -38,10 +39,13 @@ def outcome(tree: Tree, mutant: mutants.Mutant) -> str:
 
 
 def outcome_in_the_schedule(tree: Tree, mutant: mutants.Mutant) -> str:
-    if not tree.builds_fast_with(SCHEDULE, mutant.applied()):
-        return "refused"
-    results = (tree.passes([test], SCHEDULE_PATIENCE_S) for test in OF_THE_SCHEDULE)
-    return OUTCOMES[next((result for result in results if not result), True)]
+    for model, tests in OF_THE_SCHEDULE.items():
+        if not tree.builds_with(model, SCHEDULE, mutant.applied()):
+            return "refused"
+        for test in tests:
+            if not (result := tree.passes([test], SCHEDULE_PATIENCE_S)):
+                return OUTCOMES[result]
+    return OUTCOMES[True]
 
 
 def drawn(possible: list[mutants.Mutant], count: int) -> list[mutants.Mutant]:
@@ -58,8 +62,9 @@ def main(named: list[str]) -> None:
     if unknown := set(named) - {str(mutant.number) for mutant in sample}:
         sys.exit(f"no mutant in the sample has the number {min(unknown)}")
     with_switches = {path: mutants.with_switches(path, switched) for path in RTL}
-    tree = Tree("mutation", "-Wno-fatal -Wno-lint", with_switches)
-    for test in OF_THE_SCHEDULE:
+    # A mutant may draw a warning, but the design's own `$error` must still refuse it.
+    tree = Tree("mutation", "-Wno-fatal -Wno-lint -Werror-USERERROR", with_switches)
+    for test in itertools.chain(*OF_THE_SCHEDULE.values()):
         tree.require_pass([test])
 
     explained, survivors = explanations(), set()

@@ -31,12 +31,11 @@ _CORE = [
     *_benches("core-fast"),
     "sim/test_benches.py::test_the_core_keeps_the_secrets_of_the_larger_sets[fast]",
 ]
-# The schedule is the same at each width, and these need only one model.
-OF_THE_SCHEDULE = [
-    *_CORE[:2],
-    "sim/device/test_custody.py -k fast",
-    *_CORE[-2:],
-]
+# The models on which a changed schedule is tried, with their tests. It is the same at each width.
+OF_THE_SCHEDULE = {
+    "fast": [*_CORE[:2], "sim/device/test_custody.py -k fast", *_CORE[-2:]],
+    "board": ["sim/custody"],  # the only one with a source, for RANDOM and SAMPLES
+}
 _WIDE = [
     "sim/device/test_device.py::test_random_requests_good_and_bad[wide]",
     "host/tests/test_cycles.py::test_cycles[sim:wide-wide]",
@@ -44,6 +43,7 @@ _WIDE = [
 ]
 _SERIAL = ["host/tests/test_spi.py", "host/tests/test_uart.py"]
 _ETHERNET = ["sim/ethernet", *_benches("ethernet-fast", "pairing-fast")]
+_PHY = [*_benches("phy_control-fast"), "host/tests/test_ethernet_doctor.py -k 100_mbit"]
 
 # For the first of these that is part of a file's path, its tests, the likeliest to fail first.
 TESTS = {
@@ -58,7 +58,7 @@ TESTS = {
     "root_latch": _benches("root_latch-fast"),
     "custody/": [*_benches("custody-fast"), "sim/custody", "host/tests/test_uio.py"],
     "kemcore_share.": [*_benches("share-fast"), *_ETHERNET],
-    **dict.fromkeys(("phy_control", "mdio"), ("host/tests/test_ethernet_doctor.py -k 100_mbit",)),
+    **dict.fromkeys(("phy_control", "mdio"), _PHY),
     "ethernet/": _ETHERNET,
     "common/": [*_benches("fifo-fast"), *_CORE],
     "dma/": _benches("wishbone_top-fast", "axi_top-fast"),
@@ -101,15 +101,13 @@ class Tree:
             (self.root / ".tools").symlink_to(ROOT / ".tools")
         subprocess.run(["make", "-s", "test-models"], cwd=self.root, env=self._env, check=True)
 
-    def builds_fast_with(self, source: Path, text: str) -> bool:
+    def builds_with(self, model: str, source: Path, text: str) -> bool:
         """False if elaboration refuses that text."""
         (self.root / source.relative_to(ROOT)).write_text(text)
-        line = ["make", "-s", "build/lib/libkemcore-sim-fast.so"]
+        line = ["make", "-s", f"build/lib/libkemcore-sim-{model}.so"]
         made = subprocess.run(line, cwd=self.root, env=self._env, capture_output=True, text=True)
         said = made.stdout + made.stderr
-        if made.returncode and not re.search(
-            r"^%(Error|Warning-USERERROR)\S* \S+\.sv:", said, re.M
-        ):
+        if made.returncode and not re.search(r"^%Error\S* \S+\.sv:", said, re.M):
             raise SystemExit(f"the model could not be built: {said}")
         return not made.returncode
 
