@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The benchmark's statistics, its verdicts, and the saved runs that it reads."""
 
+import csv
 import dataclasses
 import json
 import random
@@ -14,6 +15,7 @@ from kemcore.benchmark.comparison import Comparison
 from kemcore.benchmark.native import Exchanges, KeyPair, Operation
 from kemcore.benchmark.results import Result, Run
 from kemcore.benchmark.timing import Limits, Plan, Timing, measure
+from kemcore.benchmark.tls_study import projected_handshake
 
 
 def test_a_row_s_statistics_against_a_worked_example():
@@ -57,9 +59,34 @@ def test_a_ratio_s_interval_holds_the_truth_though_samples_come_in_rounds(monkey
         above, below = drifting_pair(rng, 2)
         ratio = statistics.median(above) / statistics.median(below)
         intervals.append(inference.ratio_interval(ratio, above, below))
-    inference._resampled_log_medians.cache_clear()
+    inference._resampled_medians.cache_clear()
     assert sum(low <= 2 <= high for low, high in intervals) >= 90
     assert statistics.median(high / low for low, high in intervals) < 1.2
+
+
+def test_a_projected_handshake_s_interval_has_the_noise_of_the_operations_that_it_replaces():
+    plain = Result(*"abcdef").record(Timing([500_000] * 20, 0, 0, None))
+    noisy = [*range(90_500, 110_000, 1000)]
+    row = projected_handshake(plain, [[100_000] * 20], "link", device_us=50)
+    assert row.time_us == pytest.approx(450)
+    assert row.speedup_low == row.speedup == row.speedup_high == 500 / 450
+
+    assert tables.shows_a_difference(projected_handshake(plain, [noisy], "link", device_us=80))
+    assert not tables.shows_a_difference(projected_handshake(plain, [noisy], "link", device_us=97))
+
+
+@pytest.mark.parametrize("way", [{"workers": 4}, {"batch": 4}])
+def test_compare_gives_an_interval_for_the_ratio_of_two_rates(way):
+    def run(*samples_ns):
+        return Run({}, [], [Result(*"abcdef", **way).record_rate([*samples_ns])])
+
+    runs = {
+        "first": run(980, 1010, 1000, 990, 9000),
+        "later": run(1960, 2020, 2000, 1980, 2040),
+    }
+    *_, last = csv.DictReader(Comparison(runs).to_csv().splitlines())
+    assert float(last["times_first"]) == pytest.approx(2)
+    assert float(last["times_first_low"]) < 2 < float(last["times_first_high"])
 
 
 def test_contestants_take_turns():
@@ -116,7 +143,7 @@ def test_a_mixed_verdict_gives_each_sides_wins():
     )
 
 
-def test_compare_gives_a_batchs_interval():
+def test_compare_gives_a_batch_s_time_for_one_operation():
     row = Result("host", ALG.label, "decaps_resident", "udp", "measured", "accelerated", batch=512)
     runs = {str(n): Run({}, [], [dataclasses.replace(row, per_second=n)]) for n in (8e4, 4e4)}
     assert next(Comparison(runs).tables()).rows[0][-3:] == ["12.5", "25.0", "2.00"]

@@ -69,6 +69,13 @@ def test_the_core_s_cycles_stand_against_the_fastest_peer(run, monkeypatch):
         assert row.speedup == fastest_us / row.time_us
 
 
+def test_each_speed_up_has_its_interval(run):
+    compared = [r for r in run.results if r.speedup and r.on != r.against and r.suite != "boards"]
+    assert {r.suite for r in compared} == {"mlkem", "tls"}
+    for row in compared:
+        assert row.speedup_low <= row.speedup <= row.speedup_high
+
+
 def test_sizes(run):
     ml_kem = one(run, suite="sizes", scheme=ALG.label, on="sw_ref")
     assert ml_kem.public_bytes == 1184
@@ -80,7 +87,7 @@ def test_sizes(run):
 
 
 def test_a_handshake_s_bytes_are_counted(run):
-    flights = {r.scheme: r.flight_bytes for r in run.of("tls") if r.samples_ns}
+    flights = {r.scheme: r.flight_bytes for r in run.of("tls") if r.flight_bytes}
     classical = flights["X25519"]
     hybrid = flights["X25519MLKEM768"]
     assert hybrid[0] - classical[0] in range(1170, 1190)

@@ -27,6 +27,8 @@ class Change(NamedTuple):
 
 def cost_us(r: Result) -> float | None:
     """Of one operation."""
+    if r.batch and r.time_us:
+        return r.time_us / r.batch
     is_a_rate = r.batch or r.workers
     return 1e6 / r.per_second if is_a_rate and r.per_second else r.time_us
 
@@ -45,8 +47,7 @@ def _change(first: Result | None, later: Result) -> Change:
         return Change()
     samples = (later.samples_ns or [], first.samples_ns or [])
     test = welch(*samples)
-    is_of_medians = not later.batch and all(samples)
-    interval = ratio_interval(after / before, *samples) if is_of_medians else None
+    interval = ratio_interval(after / before, *samples) if all(samples) else None
     low, high = interval or (None, None)
     return Change(after / before, low, high, test.p if test else None)
 

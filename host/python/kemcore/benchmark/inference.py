@@ -5,9 +5,10 @@ import bisect
 import functools
 import itertools
 import math
+import operator
 import random
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import mpmath
@@ -66,28 +67,34 @@ def _median_of(blocks: Sequence[Sequence[int]], candidates: Sequence[int]) -> in
 
 
 @functools.lru_cache(512)
-def _resampled_log_medians(samples: tuple[int, ...], count: int) -> list[float]:
+def _resampled_medians(samples: tuple[int, ...], count: int) -> list[int]:
     """Every contestant gets the same draws, which keeps the rounds of two of them in pairs."""
     edges = [len(samples) * number // count for number in range(count + 1)]
     blocks = [sorted(samples[start:end]) for start, end in itertools.pairwise(edges)]
     candidates = sorted(samples)
     draws = random.Random(count)
     medians = (_median_of(draws.choices(blocks, k=count), candidates) for _ in range(_RESAMPLES))
-    return [math.log(max(median, 1)) for median in medians]
+    return [max(median, 1) for median in medians]
 
 
-def ratio_interval(ratio: float, above: Sequence[int], below: Sequence[int]) -> Interval | None:
-    """For the ratio of two medians. A side without samples counts as exact.
+def interval_of(
+    ratio: float, formula: Callable[..., float], sides: Sequence[Sequence[int]]
+) -> Interval | None:
+    """For a ratio that the formula makes of the sides' medians. A side without samples is exact.
 
     Samples that were taken together are alike, so the bootstrap draws whole rounds of them.
     """
-    count = min(ROUNDS, *(len(side) or ROUNDS for side in (above, below)))
-    if count < 2 or not (above or below):
+    count = min(ROUNDS, *(len(side) or ROUNDS for side in sides))
+    if count < 2 or not any(sides):
         return None
-    sides = [
-        _resampled_log_medians(tuple(side), count) if side else [0.0] * _RESAMPLES
-        for side in (above, below)
+    medians = [
+        _resampled_medians(tuple(side), count) if side else [1] * _RESAMPLES for side in sides
     ]
-    spread = statistics.stdev(a - b for a, b in zip(*sides, strict=True))
+    spread = statistics.stdev(math.log(formula(*draw)) for draw in zip(*medians, strict=True))
     margin = math.exp(min(critical_t(count - 1) * spread * math.sqrt(count / (count - 1)), 50))
     return Interval(ratio / margin, ratio * margin)
+
+
+def ratio_interval(ratio: float, above: Sequence[int], below: Sequence[int]) -> Interval | None:
+    """For the ratio of two medians."""
+    return interval_of(ratio, operator.truediv, (above, below))

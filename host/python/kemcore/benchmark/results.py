@@ -63,6 +63,7 @@ class Result:
     private_file_bytes: int | None = None
     peak_memory_kb: int | None = None
     flight_bytes: list[int] | None = None
+    # Each sample is of a call, of a batch, or the mean of a round of threads.
     samples_ns: list[int] | None = None
 
     @property
@@ -89,6 +90,11 @@ class Result:
         self.energy_uj = timing.watts * self.mean_us if timing.watts else None
         return self
 
+    def record_rate(self, samples_ns: list[int], operations_in_each: int = 1) -> "Result":
+        self.samples_ns = samples_ns
+        self.per_second = operations_in_each * 1e9 / statistics.median(samples_ns)
+        return self
+
     def set_speedup(self, speedup: float, peer_ns: list[int], own_ns: list[int]) -> None:
         self.speedup = speedup
         if interval := ratio_interval(speedup, peer_ns, own_ns):
@@ -98,8 +104,7 @@ class Result:
         self.against = peer.on
         self.against_us = peer.time_us
         self.speedup = (peer.time_us or 0) / (self.time_us or 1)
-        is_made_of_the_peer = self.suite == "tls" and self.kind == "projected"
-        if peer is self or is_made_of_the_peer:
+        if peer is self:
             return
         self.set_speedup(self.speedup, peer.samples_ns or [], self.samples_ns or [])
         if test := welch(self.samples_ns or [], peer.samples_ns or []):

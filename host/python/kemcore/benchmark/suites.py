@@ -22,7 +22,7 @@ from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.results import Result, Run
 from kemcore.benchmark.scheme import Scheme
 from kemcore.benchmark.target import Target
-from kemcore.benchmark.timing import ROUNDS, WARM_UP_CALLS, Limits, Plan, measure, rates
+from kemcore.benchmark.timing import ROUNDS, WARM_UP_CALLS, Limits, Plan, measure, measure_teams
 from kemcore.benchmark.tls_study import TlsStudy
 from kemcore.cycles import OPERATIONS
 from kemcore.device import ParameterSet
@@ -118,7 +118,7 @@ class Suites:
         row.batch = size
         row.cpu_us = timing.cpu_ns / 1000 / operations
         if self.target.real_device:
-            row.per_second = operations * 1e9 / sum(timing.samples_ns)
+            row.record_rate(timing.samples_ns, size)
         peers = [
             r
             for r in self.run.of("mlkem")
@@ -186,11 +186,10 @@ class Suites:
                     keys = [held.enter_context(scheme.one_key()) for _ in range(max(counts))]
                 plans = [scheme.plans(key)[scheme.verbs.receive] for key in keys]
                 teams |= {(scheme, count): plans[:count] for count in counts}
-            measured = rates([*teams.values()], self.limits)
-        for (scheme, count), rate in zip(teams, measured, strict=True):
-            row = self._row("scaling", scheme, SCALED)
+            measured = measure_teams([*teams.values()], self.limits)
+        for (scheme, count), samples_ns in zip(teams, measured, strict=True):
+            row = self._row("scaling", scheme, SCALED).record_rate(samples_ns)
             row.workers = count
-            row.per_second = rate
             yield row
 
     def _batches(self, scheme: InASlot) -> Iterator[Result]:
@@ -199,8 +198,7 @@ class Suites:
         for size, timing in zip(BATCHES, timings, strict=True):
             row = self._row("scaling", scheme, SCALED).record(timing)
             row.batch = size
-            row.per_second = size * (row.per_second or 0)
-            yield row
+            yield row.record_rate(timing.samples_ns, size)
 
     def _projected_scaling(self, counts: Sequence[int]) -> Iterator[Result]:
         for link in (link for link in self.target.projected_links if not link.batched):
@@ -271,6 +269,7 @@ def _compare_with_the_fastest_peer(results: list[Result]) -> None:
     for row in results:
         alike = counterparts(row.operation)
         peers = [r for r in on_cpu if r.scheme == row.scheme and r.operation in alike]
-        if row.kind == "published" or not any(r.role == "optimised" for r in peers):
+        is_left_alone = row.kind == "published" or row.against
+        if is_left_alone or not any(r.role == "optimised" for r in peers):
             continue
         row.set_against(min(peers, key=lambda r: r.time_us or 0))

@@ -14,7 +14,7 @@ from kemcore.benchmark.native import CpuUsage, Exchanges, Operation, WrongResult
 from kemcore.benchmark.sensors import Sensor
 
 ROUNDS = 20
-ROUNDS_OF_THREADS = 4
+ROUNDS_OF_THREADS = 5  # few, since starting the threads is timed too
 WARM_UP_CALLS = 50
 LEAST_SAMPLES = 5
 _QUICK_NS = 1_000_000  # cold caches matter below this, and a return to Python does too
@@ -132,15 +132,14 @@ def _work_together(team: Sequence[Plan], seconds: float) -> int:
         return sum(pool.map(work, team))
 
 
-def rates(teams: Sequence[Sequence[Plan]], limits: Limits) -> list[float]:
-    """Each team's operations a second, with a thread for each of its plans."""
-    done = [0] * len(teams)
-    seconds = [0.0] * len(teams)
+def measure_teams(teams: Sequence[Sequence[Plan]], limits: Limits) -> list[list[int]]:
+    """For each team, with a thread for each of its plans: each round's nanoseconds an operation."""
+    samples: list[list[int]] = [[] for _ in teams]
     for plan in (plan for team in teams for plan in team):
         plan.exchanges.run(plan.before, len(plan.exchanges))
     for _ in range(min(ROUNDS_OF_THREADS, limits.iterations // LEAST_SAMPLES)):
         for index, team in random.sample([*enumerate(teams)], len(teams)):
-            start = time.monotonic()
-            done[index] += _work_together(team, limits.seconds / 3 / ROUNDS_OF_THREADS)
-            seconds[index] += time.monotonic() - start
-    return [count / spent for count, spent in zip(done, seconds, strict=True)]
+            start = time.monotonic_ns()
+            done = _work_together(team, limits.seconds / 3 / ROUNDS_OF_THREADS)
+            samples[index].append(round((time.monotonic_ns() - start) / done))
+    return samples

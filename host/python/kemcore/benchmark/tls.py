@@ -13,7 +13,7 @@ from typing import Any
 from kemcore.benchmark import native
 from kemcore.benchmark.native import Exchanges, KeyPair, Operation, WrongResultError
 from kemcore.benchmark.openssl import OpenSsl
-from kemcore.benchmark.timing import Limits, Plan, Timing, measure, rates
+from kemcore.benchmark.timing import Limits, Plan, Timing, measure, measure_teams
 
 # Each group, and the size of its ML-KEM.
 GROUPS = {
@@ -153,9 +153,9 @@ def handshakes(
     return [(t, list(c.flight_bytes)) for t, c in zip(timings, contexts, strict=True)]
 
 
-def handshakes_a_second(
+def handshakes_in_threads(
     crypto_path: str, contestants: Sequence[Contestant], counts: list[int], limits: Sequence[Any]
-) -> list[float]:
+) -> list[list[int]]:
     """For each contestant, with each count of threads."""
     with contextlib.ExitStack() as held:
         teams = []
@@ -163,4 +163,4 @@ def handshakes_a_second(
             endpoints = _Endpoints(crypto_path, *contestant)
             plans = [endpoints.connect(held)[0] for _ in range(max(counts))]
             teams += [plans[:count] for count in counts]
-        return rates(teams, Limits(*limits))
+        return measure_teams(teams, Limits(*limits))

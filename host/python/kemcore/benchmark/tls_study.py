@@ -11,6 +11,7 @@ from typing import Any
 
 from kemcore import openssl_config
 from kemcore.benchmark import apart, tls
+from kemcore.benchmark.inference import interval_of
 from kemcore.benchmark.peers import Peers
 from kemcore.benchmark.results import Result
 from kemcore.benchmark.target import Target
@@ -75,10 +76,9 @@ class TlsStudy:
             row.record(Timing(*timing)).flight_bytes = flight_bytes
 
         threaded = [each for each in contestants if each[0] in WITH_THREADS]
-        rates = self._in_a_child(tls.handshakes_a_second, threaded, counts, self._limits)
-        for (each, count), rate in zip(itertools.product(threaded, counts), rates, strict=True):
-            rows.append(self._row(each, count))
-            rows[-1].per_second = rate
+        teams = self._in_a_child(tls.handshakes_in_threads, threaded, counts, self._limits)
+        for (each, count), samples in zip(itertools.product(threaded, counts), teams, strict=True):
+            rows.append(self._row(each, count).record_rate(samples))
         return rows
 
     def _with_the_provider(
@@ -97,23 +97,39 @@ class TlsStudy:
             raise KemcoreError("the device's counters show that OpenSSL did not offload")
         return rows
 
-    def _openssl_us(self, alg: ParameterSet) -> float:
+    def _openssl_samples(self, alg: ParameterSet) -> list[list[int]]:
         """Its ML-KEM in a handshake. The client keeps the key that it made, so imports none."""
-        times = []
+        samples = []
         for scheme in (each for each in self._peers.ml_kem(alg) if each.on == "OpenSSL"):
             with scheme.one_key() as key:
                 plans = scheme.plans(key)
                 used = [plans[v] for v in ("keygen", "encaps", "decaps_resident") if v in plans]
-                times += [statistics.median(t.samples_ns) for t in measure(used, self._limits)]
-        return sum(times) / 1000
+                samples += [timing.samples_ns for timing in measure(used, self._limits)]
+        return samples
 
     def _projected(self, plain: Result, alg: ParameterSet) -> Iterator[Result]:
-        """The plain handshake, with OpenSSL's three operations exchanged for the device's."""
-        rest_us = (plain.time_us or 0) - self._openssl_us(alg)
+        openssl_ns = self._openssl_samples(alg)
         for link in (link for link in self._target.projected_links if not link.batched):
-            splits = [self._target.split(alg, name, link) for name in IN_A_HANDSHAKE]
-            row = Result("tls", plain.scheme, "handshake", link.name, "projected", "accelerated")
-            row.time_us = rest_us + sum(split.total_us for split in splits)
-            row.per_second = 1e6 / row.time_us
-            row.flight_bytes = plain.flight_bytes
-            yield row
+            device_us = sum(self._target.split(alg, name, link).total_us for name in IN_A_HANDSHAKE)
+            yield projected_handshake(plain, openssl_ns, link.name, device_us)
+
+
+def projected_handshake(
+    plain: Result, openssl_ns: list[list[int]], link: str, device_us: float
+) -> Result:
+    """The plain handshake, with OpenSSL's three operations exchanged for the device's."""
+
+    def speedup(handshake_ns: float, *operations_ns: float) -> float:
+        rest_ns = max(handshake_ns - sum(operations_ns), 0)
+        return handshake_ns / (rest_ns + 1000 * device_us)
+
+    sides = [plain.samples_ns or [], *openssl_ns]
+    row = Result("tls", plain.scheme, "handshake", link, "projected", "accelerated")
+    row.against = plain.on
+    row.against_us = plain.time_us
+    row.speedup = speedup(*(statistics.median(side) for side in sides))
+    row.speedup_low, row.speedup_high = interval_of(row.speedup, speedup, sides) or (None, None)
+    row.time_us = (plain.time_us or 0) / row.speedup
+    row.per_second = 1e6 / row.time_us
+    row.flight_bytes = plain.flight_bytes
+    return row
