@@ -33,7 +33,8 @@ def main() -> None:
     tree = Tree("coverage", "--coverage-line -Wno-SIDEEFFECT")
     for old in [*tree.root.rglob("coverage*.dat")]:
         old.unlink()
-    tree.require_pass(ALL_TESTS)
+    for test in ALL_TESTS:
+        tree.require_pass(test)
     merged, counts = tree.root / "coverage.info", tree.root.rglob("coverage*.dat")
     subprocess.run(["verilator_coverage", "--write-info", merged, *counts], check=True)
     sys.exit(report(merged.read_text()) < LEAST)

@@ -27,14 +27,14 @@ def explanations() -> dict[int, str]:
 def patience_seconds(tree: Tree, test: str) -> float:
     """Far more than it takes on the sound design, where it must pass."""
     start = time.monotonic()
-    tree.require_pass([test])
+    tree.require_pass(test)
     return 20 + 3 * (time.monotonic() - start)
 
 
 def outcome(tree: Tree, mutant: mutants.Mutant) -> str:
     place = f"{mutant.path.parent.name}/{mutant.path.name}"
     tests = next(tests for part, tests in TESTS.items() if part in place)
-    results = (tree.passes([t], patience_seconds(tree, t), mutant.number) for t in tests)
+    results = (tree.passes(t, patience_seconds(tree, t), mutant.number) for t in tests)
     return OUTCOMES[next((result for result in results if not result), True)]
 
 
@@ -43,7 +43,7 @@ def outcome_in_the_schedule(tree: Tree, mutant: mutants.Mutant) -> str:
         if not tree.builds_with(model, SCHEDULE, mutant.applied()):
             return "refused"
         for test in tests:
-            if not (result := tree.passes([test], SCHEDULE_PATIENCE_S)):
+            if not (result := tree.passes(test, SCHEDULE_PATIENCE_S)):
                 return OUTCOMES[result]
     return OUTCOMES[True]
 
@@ -65,7 +65,7 @@ def main(named: list[str]) -> None:
     # A mutant may draw a warning, but the design's own `$error` must still refuse it.
     tree = Tree("mutation", "-Wno-fatal -Wno-lint -Werror-USERERROR", with_switches)
     for test in itertools.chain(*OF_THE_SCHEDULE.values()):
-        tree.require_pass([test])
+        tree.require_pass(test)
 
     explained, survivors = explanations(), set()
     tried = [mutant for mutant in sample if str(mutant.number) in named or not named]

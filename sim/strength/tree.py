@@ -7,7 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from boards.flow.yosys import ROOT
@@ -111,17 +111,18 @@ class Tree:
             raise SystemExit(f"the model could not be built: {said}")
         return not made.returncode
 
-    def passes(
-        self, tests: Iterable[str], seconds: float | None = None, mutant: int = 0
-    ) -> bool | None:
-        """None if they have not ended in time. Their output is in pytest.log."""
+    def passes(self, test: str, seconds: float | None = None, mutant: int = 0) -> bool | None:
+        """None if it has not ended in time. Its output is in pytest.log.
+
+        Each test has a run of its own, since one's `-k` would also choose among the others.
+        """
         line = [
             ".tools/venv/bin/pytest",
             "-xq",
             "--tb=short",
             "-pno:xdist",
             "-oaddopts=--import-mode=importlib",
-            *(word for test in tests for word in test.split()),
+            *test.split(),
         ]
         with (self.root / "pytest.log").open("w") as log:
             run = subprocess.Popen(
@@ -143,6 +144,6 @@ class Tree:
             raise SystemExit(f"pytest could not run: see {log.name}")
         return status == 0
 
-    def require_pass(self, tests: Iterable[str]) -> None:
-        if not self.passes(tests):
-            raise SystemExit(f"the tests fail on the sound design: see {self.root}/pytest.log")
+    def require_pass(self, test: str) -> None:
+        if not self.passes(test):
+            raise SystemExit(f"{test} fails on the sound design: see {self.root}/pytest.log")
