@@ -181,6 +181,11 @@ bool IsForTheBoard(const Bytes &wire) {
                      [&](size_t at) { return wire[2 + at] == good[2 + at]; });
 }
 
+// The preamble is no part of a frame: a receiver passes over all that comes before kFrameStart.
+bool IsSameFrame(const Bytes &wire, const Bytes &other) {
+  return std::equal(wire.begin() + 1, wire.end(), other.begin() + 1, other.end());
+}
+
 // Frames of no bytes, more often than the slowest core has cycles.
 void Babble(Links &link) {
   for (int n = 0; n < 100; n++) {
@@ -208,7 +213,7 @@ void FuzzEthernet(fuzz_input *in) {
     if (sequel == 255) link.Pause(kPauseCycles);
     if (sequel == 254) Babble(link);
     backlog_cycles += frame.size() / 2;
-    if (frame == whole && IsForTheBoard(frame)) sent.push_back(frame);
+    if (IsSameFrame(frame, whole) && IsForTheBoard(frame)) sent.push_back(frame);
   }
   link.Pause(2 * kPauseCycles + backlog_cycles);
 
