@@ -152,6 +152,22 @@ def test_a_design_with_every_kind_of_cell_passes_the_checks(trial):
     assert routed.clock("clk").needed_mhz == 40
     design = Placed(trial / "routed.json")
     assert {"CCU2", "DPRAM"} < {each["parameters"].get("MODE") for each in design.cells}
+    assert logic_of(trial / "routed.json") == logic_of(trial / "placed.json")
+
+
+def logic_of(path):
+    """Each cell's kind and parameters, and the cells and ports that drive its inputs."""
+    design = Placed(path)
+    named = dict(zip(design.names, design.cells, strict=True))
+    ports = [
+        (name, port, each["port_directions"][port], wire)
+        for name, each in named.items()
+        for port, wires in each["connections"].items()
+        for wire in wires
+    ]
+    drivers = {wire: (name, port) for name, port, way, wire in ports if way == "output"}
+    links = {(name, port, drivers[wire]) for name, port, _, wire in ports if wire in drivers}
+    return {name: (each["type"], each["parameters"]) for name, each in named.items()}, links
 
 
 def as_placed_already(each):
