@@ -68,6 +68,12 @@ def test_without_an_optimised_peer_there_is_no_speed_up(no_peers):
     assert liboqs.startswith("Missing: liboqs: ")
 
 
+def test_rates_by_threads_do_not_blame_the_machine_for_having_no_cycles():
+    with Device("cpu") as cpu:
+        run = Suites(target.Target(cpu, None), Peers([TLS.parent]), QUICK).perform(["scaling"])
+    assert not [note for note in run.notes if note.startswith(("No CPU cycles", "No energy"))]
+
+
 def test_a_run_that_measures_nothing_is_an_error(no_peers):
     with (
         Device("cpu") as cpu,

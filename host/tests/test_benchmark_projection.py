@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from host.benchmark.throughput import CALLERS, per_second_of_callers
 from host.tests.benchmark_runs import ALG
 from host.tests.ptys import stand_in
 from kemcore import Device, cycles
@@ -17,6 +18,7 @@ from kemcore.simulated_board import SimulatedBoard
 from testkit import ROOT
 from testkit.frames import request_frame, response_frame
 from testkit.model import Model
+from testkit.network import Network
 from testkit.reference import SETS
 from testkit.stand_ins import Spidev
 
@@ -56,8 +58,18 @@ def test_ethernet_streams_and_the_other_links_drain_after_each_turn():
     in_turns = projection.AXI.split(ALG, "decaps_seed", 10)._replace(**times)
     assert streaming.batch_us(64) == 100 + 63 * 10
     assert in_turns.batch_us(64) == 2 * 100 + 62 * 10
-    assert [streaming.threads_interval_us(n) for n in (1, 4, 64)] == [100, 25, 10]
+    with_a_quick_host = streaming._replace(datagrams_us=4)
+    assert [with_a_quick_host.threads_interval_us(n) for n in (1, 4, 64)] == [100, 28, 10]
     assert [in_turns.threads_interval_us(n) for n in (1, 2, 4)] == [100, 100, 55]
+
+
+@pytest.mark.long
+def test_blocking_callers_over_ethernet_are_projected_as_they_are_simulated():
+    counts = dict(zip(cycles.OPERATIONS, cycles.RECORDED["fast"][ALG.label], strict=True))
+    split = projection.ETHERNET.split(ALG, "decaps_resident", counts["decaps_resident"] / 140)
+    with (network := Network()).open():
+        simulated = per_second_of_callers(network, 16, CALLERS[16])
+    assert 1e6 / split.threads_interval_us(16) == pytest.approx(simulated, rel=0.15)
 
 
 def each_operation(device, alg):

@@ -89,6 +89,20 @@ def test_compare_gives_an_interval_for_the_ratio_of_two_rates(way):
     assert float(last["times_first_low"]) < 2 < float(last["times_first_high"])
 
 
+@pytest.mark.parametrize(
+    ("ends", "text"),
+    [
+        ((1.5, 1.75), "1.50 to 1.75"),
+        ((1.1291, 1.1327), "1.129 to 1.133"),
+        ((1.0003, 1.02), "1.0003 to 1.0200"),
+        ((0.98, 0.99996), "0.98000 to 0.99996"),
+        ((2.0, 2.0), "2.00 to 2.00"),
+    ],
+)
+def test_an_interval_is_not_rounded_to_nothing_or_to_1(ends, text):
+    assert tables.interval(*ends) == text
+
+
 def test_contestants_take_turns():
     order = []
 

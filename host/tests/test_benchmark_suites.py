@@ -5,9 +5,12 @@ import csv
 
 import pytest
 
-from host.tests.benchmark_runs import ALG, QUICK_OPTIONS, one, run_benchmark
+from host.tests.benchmark_runs import ALG, QUICK, QUICK_OPTIONS, one, run_benchmark
+from host.tests.tls import TLS
 from kemcore import Device, cycles
-from kemcore.benchmark import results, tables
+from kemcore.benchmark import comparison_charts, results, tables, tls, tls_study
+from kemcore.benchmark.comparison import Comparison
+from kemcore.cli.benchmark import SUITES
 from testkit import ROOT
 from testkit.skipping import missing
 
@@ -74,6 +77,22 @@ def test_each_speed_up_has_its_interval(run):
     assert {r.suite for r in compared} == {"mlkem", "tls"}
     for row in compared:
         assert row.speedup_low <= row.speedup <= row.speedup_high
+
+
+def test_openssl_s_ml_kem_takes_turns_with_the_handshakes_that_it_is_taken_from(monkeypatch):
+    def labels(_crypto_path, _contestants, beside, _limits):
+        return [plan.label for plan in beside]
+
+    monkeypatch.setattr(tls, "handshakes", labels)
+    beside = tls_study.handshakes_and_their_ml_kem("", [], [str(TLS.parent)], [512, 768], QUICK)
+    assert beside == ["ML-KEM-512 on OpenSSL"] * 3 + ["ML-KEM-768 on OpenSSL"] * 3
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_compare_has_a_table_and_a_chart_for_each_suite(run, suite):
+    runs = dict.fromkeys("ab", results.Run(run.about, [], run.of(suite)))
+    assert [*Comparison(runs).tables()]
+    assert comparison_charts.of_runs(runs)
 
 
 def test_sizes(run):

@@ -113,6 +113,18 @@ class Comparison:
             rows = (r for r in timed.values() if r.suite == suite)
             title = f"{suite}: time for one operation"
             yield from tables.table_of(title, "", rows, labels, self._figures())
+        yield from self._memory()
+
+    def _memory(self) -> Iterator[Table]:
+        def peak_kb(name: str, r: Result) -> int | None:
+            return own.peak_memory_kb if (own := self._rows[name].get(_key(r))) else None
+
+        sized = {_key(r): r for run in self.runs.values() for r in run.of("sizes")}
+        labels: Columns = {"Scheme": lambda r: r.scheme, "On": place_of}
+        figures: Columns = {f"{name}, kB": functools.partial(peak_kb, name) for name in self.runs}
+        yield from tables.table_of(
+            "sizes: peak memory, measured", "", sized.values(), labels, figures
+        )
 
     def to_csv(self) -> str:
         return as_csv(

@@ -13,8 +13,12 @@ from kemcore.benchmark.drawing import Chart, Drawn
 from kemcore.benchmark.results import Result, Run
 from kemcore.benchmark.tables import USUAL, number, printable
 
-_MOST_ROWS = 40
+_MOST_ROWS = 100
 _THREE = {"keygen": ("keygen",), "encaps": ("encaps",), "decaps": ("decaps",)}
+_OFFLOADED = {
+    name: (name,) for name in ("keygen_public", "encaps", "decaps_resident", "decaps_seed")
+}
+_SPEED_UP = "speed-up"
 _SENDING = ("encaps", "encrypt", "encaps_resident")
 _RECEIVING = ("decaps", "decrypt", "decaps_resident")
 
@@ -25,7 +29,8 @@ class Study(NamedTuple):
     includes: Callable[[Result], bool]
     label: Callable[[Result], str]
     operations: Mapping[str, tuple[str, ...]]  # by their panel's title
-    is_of_speedups: bool = False
+    value: Callable[[Result], float | None] = cost_us
+    unit: str = "µs"
 
 
 def _is_usual(r: Result) -> bool:
@@ -39,8 +44,9 @@ _STUDIES = (
         f"{USUAL}: accelerated, against the same machine's fastest CPU peer",
         lambda r: _is_usual(r) and r.role == "accelerated",
         place_of,
-        {name: (name,) for name in ("keygen_public", "encaps", "decaps_resident", "decaps_seed")},
-        is_of_speedups=True,
+        _OFFLOADED,
+        lambda r: r.speedup,
+        _SPEED_UP,
     ),
     Study(
         "schemes",
@@ -76,12 +82,28 @@ _STUDIES = (
         lambda r: f"{r.scheme} {r.operation} on {place_of(r)}, {r.workers}",
         {"": ("decaps_resident", "handshake")},
     ),
+    Study(
+        "memory",
+        "Peak memory for one key and one exchange",
+        lambda r: r.suite == "sizes",
+        lambda r: f"{r.scheme} on {r.on}",
+        {"": ("sizes",)},
+        lambda r: r.peak_memory_kb,
+        "kB",
+    ),
+    Study(
+        "boards",
+        f"{USUAL} on each board",
+        lambda r: r.suite == "boards" and r.kind == "projected",
+        place_of,
+        {name: (name,) for name in ("encaps", "decaps_resident")},
+    ),
 )
 
 
 def _draw(study: Study, runs: dict[str, Run]) -> Iterator[Drawn]:
     def value(r: Result) -> float:
-        return (r.speedup if study.is_of_speedups else cost_us(r)) or 0
+        return study.value(r) or 0
 
     rows = [
         (index, r)
@@ -89,13 +111,16 @@ def _draw(study: Study, runs: dict[str, Run]) -> Iterator[Drawn]:
         for r in run.results
         if study.includes(r) and value(r) > 1e-9
     ]
-    if not (labels := list(dict.fromkeys(study.label(r) for _, r in rows))[:_MOST_ROWS]):
+    if not rows:
         return
+    all_labels = [*dict.fromkeys(study.label(r) for _, r in rows)]
+    labels = all_labels[:_MOST_ROWS]
+    heading = study.title + f": the first {_MOST_ROWS} rows" * (labels != all_labels)
     palette = colormaps["tab10"] if len(runs) <= 10 else colormaps["turbo"].resampled(len(runs))
     colours = [palette(index) for index in range(len(runs))]
     thickness = 0.8 / len(runs)
     height = 1.8 + len(labels) * (0.08 + 0.15 * len(runs))
-    figure, panels = drawing.panels(study.title, len(study.operations), height)
+    figure, panels = drawing.panels(heading, len(study.operations), height)
     for axes, (title, operations) in zip(panels, study.operations.items(), strict=True):
         shown = [(i, r) for i, r in rows if r.operation in operations and study.label(r) in labels]
         for index, r in shown:
@@ -104,11 +129,10 @@ def _draw(study: Study, runs: dict[str, Run]) -> Iterator[Drawn]:
             bar = axes.barh(place, value(r), thickness, color=colours[index], hatch=hatch)
             axes.bar_label(bar, [number(value(r))], padding=2, fontsize=8)
         values = [value(r) for _, r in shown]
-        if study.is_of_speedups:
+        if study.unit == _SPEED_UP:
             axes.axvline(1, color=drawing.GREY, linewidth=0.8, zorder=0)
-            drawing.span_logarithmically(axes, [1, *values], "speed-up")
-        else:
-            drawing.span_logarithmically(axes, values or [1], "µs")
+            values.append(1)
+        drawing.span_logarithmically(axes, values or [1], study.unit)
         drawing.label_rows(axes, labels)
         axes.set_title(title)
     keys = [Patch(color=colour) for colour in colours]

@@ -49,6 +49,7 @@ class Split(NamedTuple):
     link_bytes: int
     interval_us: float  # between operations, when the link is kept full
     turn: int | None = None  # as in Link
+    datagrams_us: float = 0  # the host's time to send and take those of one operation
 
     @property
     def total_us(self) -> float:
@@ -62,7 +63,9 @@ class Split(NamedTuple):
     def threads_interval_us(self, threads: int) -> float:
         """Between answers, where each thread makes one blocking call after another."""
         if not self.turn:
-            return max(self.total_us / threads, self.interval_us)
+            # One thread serves the socket for all, so each also waits for the others' datagrams.
+            round_trip_us = self.total_us + (threads - 1) * self.datagrams_us
+            return max(round_trip_us / threads, self.interval_us)
         # Those that a turn has just answered miss the next, so about half are in each.
         together = min(math.ceil(threads / 2), self.turn)
         return self.batch_us(together) / together
@@ -88,13 +91,15 @@ class Link(NamedTuple):
         busy = max(request, response) if self.duplex else request + response
         link_bytes = (request + response) * (self.byte_us > 0)
         board_us = max(core_us, busy * self.byte_us)
-        interval_us = max(board_us, self.part_us * sum(parts))
+        datagrams_us = self.part_us * sum(parts)
+        interval_us = max(board_us, datagrams_us)
         if self.batched:
             return Split(
                 core_us, board_us - core_us, interval_us - board_us, link_bytes, interval_us
             )
+        link_us = link_bytes * self.byte_us
         return Split(
-            core_us, link_bytes * self.byte_us, self.host_us, link_bytes, interval_us, self.turn
+            core_us, link_us, self.host_us, link_bytes, interval_us, self.turn, datagrams_us
         )
 
 

@@ -256,7 +256,7 @@ class Suites:
         return self.run
 
     def _unread(self) -> Iterator[str]:
-        timed = [row for row in self.run.results if row.samples_ns]
+        timed = [row for row in self.run.results if row.mean_us]  # not rates by threads
         if timed and not any(row.cpu_cycles for row in timed):
             yield sensors.why_no_cycles(native.errno_of_counting_cycles())
         if timed and not self.sensor:

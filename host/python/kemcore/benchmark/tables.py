@@ -17,6 +17,7 @@ USUAL_MTU = 1500
 LINE_MBIT = 10
 FIRST_WINDOW_PACKETS = 10  # RFC 6928
 NO_DIFFERENCE = "no difference shown"
+_MOST_DIGITS = 6
 _SEEDS_NOTE = (
     "keygen_public and decaps_seed are sent the key's seed. A CPU keeps dk instead, "
     "so they stand against its plain KeyGen and Decaps."
@@ -48,10 +49,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in text)
 
 
-def number(value: object) -> str:
-    """Three significant digits, or all before the point."""
+def number(value: object, digits: int = 3) -> str:
+    """That many significant digits, or all before the point."""
     if isinstance(value, float) and 1e-9 < abs(value) < math.inf:
-        return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+        return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
     if isinstance(value, int | float):
         return f"{value:,.0f}"
     return "" if value is None else str(value)
@@ -64,7 +65,14 @@ def p_value(p: float | None) -> str | None:
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return f"{number(low)} to {number(high)}" if low and high else ""
+    """Of a ratio. It takes more digits where three would round its ends to each other, or to 1."""
+    if not (low and high):
+        return ""
+    for digits in range(3, _MOST_DIGITS + 1):
+        rounded = {f"{each:.{digits}g}" for each in (low, high, 1)}
+        if len(rounded) == 3:
+            return f"{number(low, digits)} to {number(high, digits)}"
+    return f"{number(low)} to {number(high)}"
 
 
 def shows_a_difference(r: Result) -> bool:
@@ -291,8 +299,9 @@ def of_run(run: Run) -> Iterator[Table]:
         yield from table_of(title, "", run.of(suite), WHAT | _ON, _STATISTICS)
     yield from table_of(
         "Sizes in bytes, measured",
-        "Files are PEM, for liboqs of the bare key. Peak memory is what one key and one exchange "
-        "add, code included.",
+        "Files are PEM, for liboqs of the bare key. Of an ML-KEM private key, kemcore saves the "
+        "seed, and OpenSSL the seed and dk. Peak memory is what one key and one exchange add, "
+        "code included.",
         run.of("sizes"),
         {"Scheme": lambda r: r.scheme} | _ON,
         {

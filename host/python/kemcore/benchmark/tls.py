@@ -143,14 +143,14 @@ def offered(crypto_path: str, groups: Sequence[str]) -> list[str]:
 
 
 def handshakes(
-    crypto_path: str, contestants: Sequence[Contestant], limits: Sequence[Any]
-) -> list[tuple[Timing, list[int]]]:
-    """Also gives the bytes of each one's three flights."""
+    crypto_path: str, contestants: Sequence[Contestant], beside: Sequence[Plan], limits: Limits
+) -> tuple[list[Timing], list[list[int]]]:
+    """Their timings, then those of the plans beside them; and the bytes of their three flights."""
     with contextlib.ExitStack() as held:
         connected = [_Endpoints(crypto_path, *each).connect(held) for each in contestants]
         plans, contexts = zip(*connected, strict=True)
-        timings = measure(plans, Limits(*limits))
-    return [(t, list(c.flight_bytes)) for t, c in zip(timings, contexts, strict=True)]
+        timings = measure([*plans, *beside], limits)
+    return timings, [[*context.flight_bytes] for context in contexts]
 
 
 def handshakes_in_threads(

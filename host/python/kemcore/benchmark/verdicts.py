@@ -44,6 +44,8 @@ def _gains_by_link(run: Run) -> Iterator[str]:
         how = "In batches over Ethernet" if is_batched else f"Over {won[0].on}"
         gain = _span([r.speedup or 0 for r in won])
         yield f"{how}, offload {what}: {gain} times the speed of one CPU core, {won[0].kind}."
+        if is_batched:
+            yield "By that projection, the datagrams keep up to one core busy meanwhile."
 
 
 def _gains_of_measured_batches(run: Run) -> Iterator[str]:
