@@ -141,6 +141,7 @@ VERIBLE = $(VENV)/verible-verilog-format --inplace --failsafe_success=false
 RTL_LINTS = '-F rtl/axil.f -F rtl/dma.f -f rtl/configs/compact.f -Wno-MULTITOP'
 RTL_LINTS += 'boards/common/vendor_cells.sv boards/common/kemcore_ecp5_pll.sv $(wildcard boards/litex-*/*.sv) sim/soc/kemcore_soc.sv -Wno-UNUSEDPARAM --top-module kemcore_litex_ulx3s'
 RTL_LINTS += 'sim/common/kemcore_tables.sv -Wno-UNUSEDPARAM --top-module kemcore_tables'
+RTL_LINTS += '-F rtl/serial.f -F rtl/ethernet.f sim/common/kemcore_unit_tables.sv -Wno-UNUSEDPARAM --top-module kemcore_unit_tables'
 RTL_LINTS += '-F rtl/serial.f sim/links/kemcore_framed_top.sv --top-module kemcore_framed_top'
 RTL_LINTS += '-F rtl/serial.f -F rtl/ethernet.f $(BOARD_MODEL) -f rtl/configs/wide.f -GQueueLanes=4096 -Wno-SYNCASYNCNET --top-module kemcore_sim_board'
 RTL_LINTS += '-F rtl/serial.f -F rtl/ethernet.f -F rtl/axil.f $(wildcard sim/formal/*.sv) -Wno-DECLFILENAME -Wno-MULTITOP -Wno-UNUSEDPARAM -Wno-PROCASSINIT'

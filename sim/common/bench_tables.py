@@ -6,29 +6,14 @@ import itertools
 import re
 
 import cocotb
-from cocotb.clock import Clock
-from cocotb.triggers import FallingEdge
 
+from sim.common.lookup import tables
 from testkit import ROOT
 from testkit.model import Op
 
 Q = 3329
 ROUNDS = 24
 HASHES = ("sha3_256", "sha3_512", "shake_128", "shake_256")  # as hash_e numbers them
-
-
-async def tables(dut, count, *names):
-    """For each of those outputs, its first entries."""
-    clock = Clock(dut.clk_i, 10, "ns")
-    clock.start(start_high=False)
-    await FallingEdge(dut.clk_i)
-    rows = []
-    for index in range(count):
-        dut.index_i.value = index
-        await FallingEdge(dut.clk_i)
-        rows.append([int(getattr(dut, f"{name}_o").value) for name in names])
-    clock.stop()
-    return [list(column) for column in zip(*rows, strict=True)]
 
 
 def text(packed):

@@ -32,6 +32,9 @@ BENCHES = {
     "core": Bench("sim.bench_core", ("Width", "Slots")),
     "schedule": Bench("sim.control.bench_schedule", (), wrappers=("control/kemcore_schedule.sv",)),
     "tables": Bench("sim.common.bench_tables", (), wrappers=("common/kemcore_tables.sv",)),
+    "unit_tables": Bench(
+        "sim.common.bench_unit_tables", (), wrappers=("common/kemcore_unit_tables.sv",)
+    ),
     "fifo": Bench("sim.common.bench_fifo", (), (("Bits", 16), ("Depth", 64))),
     "keccak": Bench("sim.keccak.bench_keccak", (), TAGGED),
     "sample_ntt": Bench("sim.sampler.bench_sample_ntt"),

@@ -76,7 +76,7 @@ TESTS = {
     "": _CORE,
 }
 ALL_TESTS = list(dict.fromkeys(test for tests in TESTS.values() for test in tests))
-ALL_TESTS += _benches("schedule-fast", "tables-fast")
+ALL_TESTS += _benches("schedule-fast", "tables-fast", "unit_tables-fast")
 
 
 class Tree:
