@@ -83,6 +83,23 @@ async def it_reports_the_counts_and_the_delays_that_were_last_set(dut, stall):
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
+async def a_read_is_the_frame_of_ieee_802_3_clause_22(dut):
+    await start(dut)
+    heard = []
+
+    async def listen():
+        while True:
+            await dut.mdc_o.rising_edge
+            heard.append(str(dut.mdio_o.value) if dut.mdio_drive_o.value else "z")
+
+    cocotb.start_soon(listen())
+    for phy, register in ((0b10110, 0b01010), (0b01001, 0b10101)):
+        heard.clear()
+        await ask(dut, bytes([phy, register]) + bytes(6), stall=0)
+        assert "".join(heard) == "1" * 32 + f"0110{phy:05b}{register:05b}" + "z" * 18
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 @each_stall
 async def a_packet_of_another_length_changes_nothing(dut, stall):
     await start(dut)
