@@ -77,7 +77,7 @@ class Family(NamedTuple):
     def area(self, cells: Counter[str]) -> Area:
         kinds = (self.luts, self.ffs, self.dsps, self.brams)
         if unknown := set(cells).difference(self.free, *kinds):
-            raise ValueError(f"unexpected cells: {', '.join(sorted(unknown))}")
+            raise FlowError(f"the area of these cells is not known: {', '.join(sorted(unknown))}")
         return Area(*(sum(cells[cell] * n for cell, n in kind.items()) for kind in kinds))
 
 
@@ -94,10 +94,11 @@ XC7 = Family(
     "synth_xilinx -family xc7 -flatten",
     luts={f"LUT{n}": 1 for n in range(1, 7)}
     | {"INV": 1, "SRL16E": 1, "SRLC32E": 1, "RAM32M": 4, "RAM64M": 4},
-    ffs={"FDRE": 1, "FDSE": 1},
+    # With _1, on the falling edge.
+    ffs={f"{kind}{edge}": 1 for kind in ("FDRE", "FDSE", "FDCE", "FDPE") for edge in ("", "_1")},
     dsps={"DSP48E1": 1},
     brams={"RAMB18E1": 1, "RAMB36E1": 2},
-    free=("BUFG", "IBUF", "OBUF", "OBUFT", "PLLE2_BASE", "CARRY4", "MUXF7", "MUXF8"),
+    free=("BUFG", "IBUF", "OBUF", "OBUFT", "$_TBUF_", "PLLE2_BASE", "CARRY4", "MUXF7", "MUXF8"),
 )
 
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
 import subprocess
+from collections import Counter
 
 import pytest
 
 from boards.flow.area import LIMITS, exported_area
-from boards.flow.yosys import ECP5, ROOT, Design, FlowError, synthesise
+from boards.flow.yosys import ECP5, ROOT, XC7, Design, FlowError, synthesise
 
 
 def area_within_limits(config, folder):
@@ -31,6 +32,13 @@ def test_so_does_fast_and_its_exported_verilog_is_as_large(tmp_path):
 def test_make_fit(name):
     result = subprocess.run(["make", "fit", f"BOARD={name}"], cwd=ROOT, capture_output=True)
     assert result.returncode == 0 and result.stdout.count(b"%  fits") == 4
+
+
+def test_a_7_series_board_s_cells_are_counted_and_a_strange_one_is_named():
+    of_a_spi_port = Counter(["FDCE", "FDCE_1", "FDPE", "$_TBUF_", "LUT3"])
+    assert XC7.area(of_a_spi_port) == (1, 3, 0, 0)
+    with pytest.raises(FlowError, match=r"not known: XADC$"):
+        XC7.area(Counter(["XADC"]))
 
 
 def test_a_latch_stops_synthesis(tmp_path):
