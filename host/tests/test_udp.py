@@ -33,6 +33,7 @@ from testkit.model import Op, packet
 from testkit.network import Network
 from testkit.reference import SETS
 from testkit.sealed import PAIRING_FILE_1
+from testkit.skipping import missing
 
 ALG, KEM = ParameterSet.ML_KEM_512, SETS[0]
 
@@ -363,6 +364,8 @@ def test_a_forked_child_seals_in_a_session_of_its_own():
 def test_linux_pings_it_and_passes_nist_s_vectors_through_a_tap(program, needed, vectors, tmp_path):
     namespace = [program("unshare"), "--map-root-user", "--net"]
     needed(Path("/dev/net/tun"), "load the tun module")
+    if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
+        missing("this user may not open /dev/net/tun")
     path = os.pathsep.join(str(Path(program(name)).parent) for name in ("ip", "ping"))
     env = os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/host/python", "PATH": path}
     said = subprocess.check_output(
